@@ -1,0 +1,1 @@
+"""Recipes, prompts and world vocabularies."""

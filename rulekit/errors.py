@@ -1,0 +1,13 @@
+"""The one family of exceptions that the library raises."""
+
+
+class RulekitError(Exception):
+    """A problem whose message is fit to show to a user."""
+
+
+class InputError(RulekitError):
+    """A file, a value or an option is invalid. The command line exits with 2."""
+
+
+class RunError(RulekitError):
+    """The input was fine, but a model, an environment or the disk failed. Exit code 3."""

@@ -1,0 +1,121 @@
+"""Reading text the way people save it, and writing it whole or not at all."""
+
+import codecs
+import gzip
+import io
+import os
+import re
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, TextIO
+
+from rulekit.errors import InputError, RunError
+
+StrPath = str | os.PathLike[str]
+
+STDIN = "-"
+
+# Where a byte could not be decoded, `open_text` leaves one of these for the reader to locate.
+UNDECODABLE = re.compile("[\udc80-\udcff]")
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def display_name(path: StrPath) -> str:
+    """What messages call this file."""
+    return "<stdin>" if path == STDIN else os.fspath(path)
+
+
+@contextmanager
+def open_text(path: StrPath) -> Iterator[TextIO]:
+    """Open a file, or standard input for `-`, whatever its compression, BOM and line ends."""
+    name = display_name(path)
+    try:
+        with ExitStack() as stack:
+            source = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            head, stream = _peek(source)
+            if head.startswith(_GZIP_MAGIC):
+                head, stream = _peek(stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            encoding = next((e for m, e in _BYTE_ORDER_MARKS if head.startswith(m)), "utf-8-sig")
+            yield io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{name}: the gzip data is damaged or cut short") from error
+    except UnicodeError as error:
+        raise InputError(f"{name}: the text is damaged; save the file as UTF-8") from error
+    except OSError as error:
+        raise InputError(f"{name}: cannot read it: {error.strerror}") from error
+
+
+def read_text(path: StrPath, limit: int) -> str:
+    """Read a whole file of at most `limit` characters."""
+    with open_text(path) as stream:
+        text = stream.read(limit + 1)
+    if len(text) > limit:
+        raise InputError(f"{display_name(path)}: longer than the limit of {limit:,} characters")
+    if bad := UNDECODABLE.search(text):
+        line = text.count("\n", 0, bad.start()) + 1
+        raise InputError(f"{display_name(path)}:{line}: not UTF-8 text; save the file as UTF-8")
+    return text
+
+
+def require_writable(path: StrPath) -> None:
+    """Refuse a hopeless destination before any work is done for it."""
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"{target}: is a folder; name a file")
+    if not target.parent.is_dir():
+        raise InputError(f"{target}: the folder {target.parent} does not exist")
+
+
+def write_text(path: StrPath, text: str) -> None:
+    """Replace a file in one step, so that a failure leaves the old content in place."""
+    require_writable(path)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
+            Path(path).write_text(text, encoding="utf-8")
+            return
+        with open(draft, "w", encoding="utf-8", newline="\n") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise RunError(f"{path}: cannot write it: {error.strerror}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with the bytes already taken from it put back in front. Pipes cannot seek."""
+
+    def __init__(self, head: bytes, rest: IO[bytes] | io.BufferedIOBase) -> None:
+        self._head, self._rest = head, rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        data, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
+        data = data or self._rest.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _peek(stream: IO[bytes] | io.BufferedIOBase) -> tuple[bytes, IO[bytes]]:
+    head = stream.read(4)
+    return head, io.BufferedReader(_Rewound(head, stream), 1 << 16)

@@ -1,0 +1,1 @@
+"""Facts, states and rules: their typed forms, their text, and the checks on that text."""

@@ -1,0 +1,39 @@
+"""A whole rules file, with its imports merged in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from rulekit.language.rules import Derivation, Goal, Rule
+from rulekit.language.vocabulary import Declaration, Type, Vocabulary
+
+Item = Rule | Derivation | Goal | Type | Declaration
+
+
+@dataclass(frozen=True)
+class Program:
+    """Rules, and the definitions that they are read against. `str()` gives a rules file."""
+
+    rules: tuple[Rule, ...] = ()
+    derivations: tuple[Derivation, ...] = ()
+    goals: tuple[Goal, ...] = ()
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+
+    @classmethod
+    def of(cls, items: Iterable[Item]) -> "Program":
+        items = list(items)
+        declared = [item for item in items if isinstance(item, Declaration)]
+        return cls(
+            tuple(item for item in items if isinstance(item, Rule)),
+            tuple(item for item in items if isinstance(item, Derivation)),
+            tuple(item for item in items if isinstance(item, Goal)),
+            Vocabulary(
+                {item.name: item for item in items if isinstance(item, Type)},
+                {item.name: item for item in declared if item.keyword == "fluent"},
+                {item.name: item for item in declared if item.keyword == "action"},
+            ),
+        )
+
+    def __str__(self) -> str:
+        declarations = "\n".join(map(str, self.vocabulary))
+        blocks = [declarations, *map(str, (*self.derivations, *self.goals, *self.rules))]
+        return "\n".join(f"{block}\n" for block in blocks if block)

@@ -1,0 +1,151 @@
+"""Three-valued states, and the transitions between them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rulekit.errors import InputError
+from rulekit.language.facts import EVERYTHING, Fact, Pattern, excerpt
+
+_NEGATION = re.compile(r"\s*not\s+(?=[^\s(])")
+
+# Errors that say something about the channel and nothing about the world, less punctuation.
+_NOT_EVIDENCE = re.compile(
+    r"((request|read|connect|connection|gateway|api)?timed?out|ratelimit(ed|exceeded)?"
+    r"|toomanyrequests|(http)?429|malformed(command|action|call)?|unobserved)(error)?"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """What is known at one moment.
+
+    A fact is true if listed in `true`. Otherwise it is unknown if it matches a pattern in
+    `unknown` and is not listed in `false`. Every other fact is false.
+    """
+
+    true: frozenset[Fact] = frozenset()
+    false: frozenset[Fact] = frozenset()
+    unknown: frozenset[Pattern] = frozenset()
+
+    @classmethod
+    def of(cls, facts: Iterable[str | Fact] = (), unknown: Iterable[str | Pattern] = ()) -> "State":
+        """Build a state as a log writes it: `State.of(["lit", "not hot(egg)"], ["hot(_)"])`."""
+        if isinstance(facts, str) or isinstance(unknown, str):
+            raise InputError("a state takes a list of facts, not one string")
+        true, false = set(), set()
+        for fact in facts:
+            if isinstance(fact, str) and "not" in fact and (negation := _NEGATION.match(fact)):
+                false.add(Fact.parse(fact[negation.end() :]))
+            else:
+                true.add(as_fact(fact))
+        if both := true & false:
+            raise InputError(f"{excerpt(min(map(str, both)))} is listed as both true and false")
+        patterns = frozenset(Pattern.parse(str(pattern)) for pattern in unknown)
+        return cls(frozenset(true), frozenset(false), patterns)
+
+    def truth(self, fact: Fact) -> bool | None:
+        """Whether a fact holds, or None if that is unknown."""
+        if fact in self.true:
+            return True
+        if fact not in self.false and any(pattern.overlaps(fact) for pattern in self.unknown):
+            return None
+        return False
+
+    def listing(self) -> list[str]:
+        """The listed facts, as a log writes them."""
+        return sorted(map(str, self.true)) + sorted(f"not {fact}" for fact in self.false)
+
+
+UNOBSERVED = State(unknown=frozenset({EVERYTHING}))
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A fact that was seen to become true or false."""
+
+    fact: Fact
+    became: bool
+
+    def __str__(self) -> str:
+        return str(self.fact) if self.became else f"not {self.fact}"
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    """One action, with the states around it. The fields are the keys of a log's line."""
+
+    episode: str | int
+    step: int
+    before: State
+    action: Fact
+    after: State
+    ok: bool | None = None
+    error: str | None = None
+    group: str | int | None = None
+    influenced_by: tuple[str, ...] = ()
+
+    @property
+    def is_evidence(self) -> bool:
+        """False for time-outs, rate limits, malformed commands and steps that nobody observed."""
+        return not (
+            self.error and _NOT_EVIDENCE.fullmatch(re.sub(r"[\W_]", "", self.error.lower()))
+        )
+
+    @property
+    def trial(self) -> str:
+        """What the gate counts as one episode: the group, if there is one."""
+        return f"episode {self.episode}" if self.group is None else f"group {self.group}"
+
+    def changes(self) -> list[Change]:
+        """Facts known on both sides that differ. An unknown fact becoming known is no change."""
+        before, after = self.before, self.after
+        added = [Change(f, True) for f in after.true - before.true if before.truth(f) is False]
+        removed = [Change(f, False) for f in before.true - after.true if after.truth(f) is False]
+        return sorted(added, key=str) + sorted(removed, key=str)
+
+    def to_json(self) -> dict[str, Any]:
+        """This transition as a line of a log, with nothing left to inherit."""
+        optional = {
+            "unknown_before": sorted(map(str, self.before.unknown)),
+            "unknown_after": sorted(map(str, self.after.unknown)),
+            "ok": self.ok,
+            "error": self.error,
+            "group": self.group,
+            "influenced_by": list(self.influenced_by),
+        }
+        return {
+            "episode": self.episode,
+            "step": self.step,
+            "before": self.before.listing(),
+            "action": str(self.action),
+            "after": self.after.listing(),
+        } | {key: value for key, value in optional.items() if value is not None and value != []}
+
+    @classmethod
+    def from_json(cls, line: dict[str, Any]) -> "Transition":
+        """The inverse of `to_json`. Users' logs go through `read_log`, which validates them."""
+        return cls(
+            line["episode"],
+            line["step"],
+            State.of(line["before"], line.get("unknown_before", ())),
+            Fact.parse(line["action"]),
+            State.of(line["after"], line.get("unknown_after", ())),
+            line.get("ok"),
+            line.get("error"),
+            line.get("group"),
+            tuple(line.get("influenced_by", ())),
+        )
+
+
+def as_fact(fact: str | Fact) -> Fact:
+    """Accept a fact or its text. Going through the text refuses what no log could hold."""
+    if not isinstance(fact, str | Fact):
+        raise InputError(f"expected a fact such as 'open(door_1)', not {excerpt(repr(fact))}")
+    return Fact.parse(str(fact))
+
+
+def as_state(state: State | Iterable[str | Fact]) -> State:
+    """Accept a state, or the facts of a fully observed one."""
+    return state if isinstance(state, State) else State.of(state)

@@ -1,0 +1,100 @@
+"""The optional typed vocabulary of a world: its types, fluents and actions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rulekit.language.diagnostics import NOWHERE, Span
+from rulekit.language.facts import Value, format_call, format_value
+from rulekit.language.rules import Atom, Derivation, Variable, described
+
+BUILT_IN_TYPES = ("any", "number", "text")
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    """A kind of entity or, if it has `members`, a fixed set of values."""
+
+    name: str
+    parent: str | None = None
+    members: tuple[Value, ...] = ()
+    description: str = ""
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
+    parent_span: Span = field(default=NOWHERE, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        parent = f" is {self.parent}" if self.parent else ""
+        members = " = " + " | ".join(map(format_value, self.members)) if self.members else ""
+        return described(f"type {self.name}{parent}{members}", self.description)
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """`single` marks an argument that has at most one value once the others are fixed."""
+
+    type: str
+    single: bool = False
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return f"one {self.type}" if self.single else self.type
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """A fluent or an action, with the types of its arguments."""
+
+    keyword: str
+    name: str
+    parameters: tuple[Parameter, ...] = ()
+    description: str = ""
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        call = format_call(self.name, map(str, self.parameters))
+        return described(f"{self.keyword} {call}", self.description)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Declarations by name. Every type is also a fluent of one argument: `key(key_1)`."""
+
+    types: dict[str, Type] = field(default_factory=dict)
+    fluents: dict[str, Declaration] = field(default_factory=dict)
+    actions: dict[str, Declaration] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[Type | Declaration]:
+        yield from self.types.values()
+        yield from self.fluents.values()
+        yield from self.actions.values()
+
+    def lineage(self, name: str) -> list[str]:
+        """A type and all that it belongs to, nearest first, ending in `any`."""
+        names = [name]
+        while (kind := self.types.get(names[-1])) and kind.parent and kind.parent not in names:
+            names.append(kind.parent)
+        return [*names, "any"]
+
+    def admits(self, name: str, value: Value) -> bool:
+        """Whether a value could be of this type, judging by the value alone."""
+        kind, lineage = self.types.get(name), self.lineage(name)
+        if kind and kind.members:
+            return value in kind.members
+        if "number" in lineage:
+            return not isinstance(value, str)
+        return name == "any" or isinstance(value, str)
+
+    def single_positions(self, name: str, arity: int) -> list[int]:
+        """The arguments of a fluent that are declared `one`."""
+        fluent = self.fluents.get(name)
+        if not fluent or len(fluent.parameters) != arity:
+            return []
+        return [i for i, parameter in enumerate(fluent.parameters) if parameter.single]
+
+    def implied(self) -> Iterator[Derivation]:
+        """What the types say of facts: a key is a thing, and red is a colour."""
+        x = (Variable("X"),)
+        for kind in self.types.values():
+            if kind.parent in self.types:
+                yield Derivation(Atom(kind.parent, x), (Atom(kind.name, x),))
+            for member in kind.members:
+                yield Derivation(Atom(kind.name, (member,)), ())

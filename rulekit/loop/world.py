@@ -1,0 +1,55 @@
+"""What the loop needs from an environment. A world is an adapter with these few methods."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol, runtime_checkable
+
+from rulekit.language.facts import Fact
+from rulekit.language.program import Program
+from rulekit.language.states import State
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """Everything that the agent may know after a reset or a step."""
+
+    state: State
+    """The situation, as the adapter reads it from what has been seen in this episode."""
+
+    actions: tuple[Fact, ...]
+    """Commands that can be formed from what has been seen, whether or not they would work."""
+
+    text: str = ""
+    """The same situation in words. With a model, the agent reads this in place of `state`."""
+
+    ok: bool | None = None
+    """Whether the environment accepted the last action, if it says so."""
+
+    error: str | None = None
+
+    tries: Mapping[str, int] = field(default_factory=dict)
+    """For each action that is rationed, by name, how many more times it may be taken."""
+
+    done: bool = False
+    success: bool = False
+
+
+class World(Protocol):
+    """A seeded stream of episodes. Distinct objects must have distinct names across episodes."""
+
+    @property
+    def program(self) -> Program:
+        """The vocabulary and the goal. It holds no rules."""
+
+    def reset(self, episode: int) -> Observation:
+        """Start the episode with this number, counted from 1."""
+
+    def step(self, action: Fact) -> Observation:
+        """Take one of the last observation's actions."""
+
+
+@runtime_checkable
+class Oracle(Protocol):
+    """A world that can give its own rules away. Only the `oracle` control asks."""
+
+    def true_rules(self, episode: int) -> Program: ...

@@ -1,0 +1,1 @@
+"""The logic programs that clingo runs."""
