@@ -42,8 +42,7 @@ def open_text(path: StrPath) -> Iterator[TextIO]:
     name = display_name(path)
     try:
         with ExitStack() as stack:
-            source = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
-            head, stream = _peek(source)
+            head, stream = _peek(_open(path, stack))
             if head.startswith(_GZIP_MAGIC):
                 head, stream = _peek(stack.enter_context(gzip.GzipFile(fileobj=stream)))
             encoding = next((e for m, e in _BYTE_ORDER_MARKS if head.startswith(m)), "utf-8-sig")
@@ -53,7 +52,7 @@ def open_text(path: StrPath) -> Iterator[TextIO]:
     except UnicodeError as error:
         raise InputError(f"{name}: the text is damaged; save the file as UTF-8") from error
     except OSError as error:
-        raise InputError(f"{name}: cannot read it: {error.strerror}") from error
+        raise InputError(f"{name}: cannot read it: {error.strerror or error}") from error
 
 
 def read_text(path: StrPath, limit: int) -> str:
@@ -71,23 +70,30 @@ def read_text(path: StrPath, limit: int) -> str:
 def require_writable(path: StrPath) -> None:
     """Refuse a hopeless destination before any work is done for it."""
     target = Path(path)
-    if target.is_dir():
+    _require_name(path)
+    if os.path.isdir(target):
         raise InputError(f"{target}: is a folder; name a file")
-    if not target.parent.is_dir():
+    if not os.path.isdir(target.parent):
         raise InputError(f"{target}: the folder {target.parent} does not exist")
 
 
 def write_text(path: StrPath, text: str) -> None:
-    """Replace a file in one step, so that a failure leaves the old content in place."""
+    """Replace a file in one step, so that a failure leaves the old content in place.
+
+    The file is UTF-8, compressed if its name ends in `.gz`. A lone surrogate becomes its escape.
+    """
     require_writable(path)
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    data = text.encode("utf-8", "backslashreplace")
+    if os.fspath(path).endswith(".gz"):
+        data = gzip.compress(data, mtime=0)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:32]}.{os.getpid()}.tmp")
     try:
         if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
-            Path(path).write_text(text, encoding="utf-8")
+            Path(path).write_bytes(data)
             return
-        with open(draft, "w", encoding="utf-8", newline="\n") as stream:
-            stream.write(text)
+        with open(draft, "wb") as stream:
+            stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists():
@@ -98,6 +104,22 @@ def write_text(path: StrPath, text: str) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _require_name(path: StrPath) -> None:
+    with suppress(UnicodeError):
+        if b"\0" not in os.fsencode(path):
+            return
+    raise InputError(f"{os.fspath(path)!a}: no file can have this name")
+
+
+def _open(path: StrPath, stack: ExitStack) -> IO[bytes]:
+    if path != STDIN:
+        _require_name(path)
+        return stack.enter_context(open(path, "rb"))
+    if sys.stdin is None:
+        raise InputError(f"{display_name(path)}: cannot read it: standard input is closed")
+    return sys.stdin.buffer
 
 
 class _Rewound(io.RawIOBase):

@@ -1,14 +1,22 @@
 """Problems in rule text, as data: a stable code, a place, a message and a hint."""
 
-import difflib
+import heapq
+import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal
 
 from rulekit.errors import InputError
 
+MAX_PROBLEMS = 500  # errors reported at once, and as many warnings
+
 _CONTEXT = 60  # characters shown on each side of the underlined text
+_LONGEST_MESSAGE = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +30,11 @@ class Span:
 
     @property
     def line(self) -> int:
-        return self.source.count("\n", 0, self.start) + 1
+        return bisect_right(_line_starts(self.source), self.start)
 
     @property
     def column(self) -> int:
-        return self.start - self.source.rfind("\n", 0, self.start)
+        return self.start - _line_starts(self.source)[self.line - 1] + 1
 
     @property
     def text(self) -> str:
@@ -34,6 +42,10 @@ class Span:
 
     def to(self, last: "Span") -> "Span":
         return Span(self.file, self.source, self.start, last.end)
+
+    def within(self, start: int, end: int) -> "Span":
+        """A part of this span, by offsets from its start."""
+        return Span(self.file, self.source, self.start + start, self.start + end)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
@@ -67,13 +79,12 @@ class Diagnostic:
 
     def __str__(self) -> str:
         span = self.span
-        line = span.source[span.start - span.column + 1 :].partition("\n")[0]
-        start = span.column - 1
-        end = start + min(len(span.text), 2 * _CONTEXT)
-        left = max(0, start - _CONTEXT)
+        before = span.source[span.start - min(span.column - 1, _CONTEXT) : span.start]
+        rest = span.source[span.start : span.start + 3 * _CONTEXT].partition("\n")[0]
+        marked = rest[: min(span.end - span.start, 2 * _CONTEXT)]
+        shown = _printable(before + rest[: len(marked) + _CONTEXT]).rstrip()
+        underline = " " * _width(before) + "^" * max(1, _width(marked))
         gutter = " " * len(str(span.line))
-        shown = "".join(c if c.isprintable() else " " for c in line[left : end + _CONTEXT])
-        underline = " " * _width(line[left:start]) + "^" * max(1, _width(line[start:end]))
         return (
             f"{span}: {self.severity}: {self.message} [{self.code}]\n"
             f"  {span.line} | {shown}\n"
@@ -91,18 +102,26 @@ class RuleError(InputError):
 
 
 def error(code: str, span: Span, message: str, hint: str) -> Diagnostic:
-    return Diagnostic("error", code, span, message, hint)
+    return Diagnostic("error", code, span, _brief(message), _brief(hint))
 
 
 def warning(code: str, span: Span, message: str, hint: str) -> Diagnostic:
-    return Diagnostic("warning", code, span, message, hint)
+    return Diagnostic("warning", code, span, _brief(message), _brief(hint))
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """The known name that this one is most likely a misspelling of."""
-    folded = {other.casefold(): other for other in known if other != name}
-    matches = difflib.get_close_matches(name.casefold()[:100], folded, 1, cutoff)
-    return folded[matches[0]] if matches else None
+    word = name[:50].casefold()
+    letters = set(word)
+    # Scoring is slow, so only the names with the most letters in common are scored.
+    shortlist = heapq.nsmallest(
+        20,
+        (other for other in islice(known, 5_000) if other != name),
+        key=lambda other: len(letters.symmetric_difference(other[:50].casefold())),
+    )
+    scores = {other: _similarity(word, other[:50].casefold()) for other in shortlist}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best is not None and scores[best] >= cutoff else None
 
 
 def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:
@@ -110,9 +129,32 @@ def did_you_mean(name: str, known: Iterable[str], otherwise: str) -> str:
     return f"did you mean `{match}`?" if match else otherwise
 
 
+def _similarity(word: str, other: str) -> float:
+    ratio = SequenceMatcher(None, word, other).ratio()
+    # Two swapped letters are one slip, however much of a short name they are.
+    swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))
+    return max(ratio, 0.9) if other in swaps else ratio
+
+
+@lru_cache(maxsize=8)
+def _line_starts(source: str) -> list[int]:
+    return [0, *(found.end() for found in re.finditer("\n", source))]
+
+
+def _brief(text: str) -> str:
+    """Messages quote names, and a name may be of any length."""
+    half = _LONGEST_MESSAGE // 2
+    return _printable(text if len(text) <= 2 * half else f"{text[:half]}...{text[-half:]}")
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def _width(text: str) -> int:
     """Columns that the text takes in a terminal."""
     return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1
-        for c in text
+        2 if unicodedata.east_asian_width(c) in "WF" else 1
+        for c in _printable(text)
+        if unicodedata.category(c) not in ("Mn", "Me")
     )

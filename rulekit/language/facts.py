@@ -96,11 +96,13 @@ def parse_number(text: str) -> int | Decimal:
 def parse_string(text: str) -> str:
     """Read a double-quoted string with JSON escapes."""
     try:
-        return str(json.loads(text, strict=False))
+        value = str(json.loads(text, strict=False))
     except ValueError:
         raise InputError(
             f"{excerpt(text)} has an invalid escape; write a backslash as \\\\"
         ) from None
+    # JSON cannot write the two halves of a surrogate pair apart, so they are always one character.
+    return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
 def format_value(value: Value) -> str:

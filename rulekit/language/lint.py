@@ -1,128 +1,56 @@
 """Warnings about rules that are valid but cannot do what their author wants."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
+from collections import Counter
+from collections.abc import Iterator
 
-from rulekit.language.diagnostics import Diagnostic, Span, nearest, warning
-from rulekit.language.facts import ANY, Signature, Value
+from rulekit.language.contradictions import contradictions
+from rulekit.language.diagnostics import Diagnostic, nearest, warning
 from rulekit.language.program import Program
-from rulekit.language.rules import (
-    Atom,
-    Comparison,
-    Condition,
-    Does,
-    Effect,
-    Not,
-    Rule,
-    Term,
-    Unless,
-    Variable,
-    compare,
-    leaves,
-)
-from rulekit.language.subsumption import implications, substitute_effect, subsumptions
-from rulekit.language.vocabulary import Vocabulary
+from rulekit.language.rules import Condition, Does, Effect, Not, Rule, Variable, leaves
+from rulekit.language.satisfiability import impossibility, pinned
+from rulekit.language.spelling import slips
+from rulekit.language.subsumption import Effort
+
+MAX_EFFORT = 1_000_000
 
 
 def lint(program: Program) -> Iterator[Diagnostic]:
-    by_action: dict[Signature, list[Rule]] = defaultdict(list)
+    effort = Effort(MAX_EFFORT)
+    applicable = []
     for rule in program.rules:
         clause = rule.clauses()[0]
-        if impossible := _impossibility(clause, program.vocabulary):
+        if impossible := impossibility(clause, program.vocabulary, effort):
             span, cause = impossible
             message = f"rule `{rule.name}` can never apply: {cause}"
             yield warning("never-applies", span, message, "remove or correct one of the conditions")
             continue
+        applicable.append(rule)
         yield from _single_binding(clause)
-        yield from _pointless_effects(clause)
-        yield from _misspelt_locals(clause)
-        for earlier in by_action[rule.action.signature]:
-            if clash := _clash(earlier, rule):
-                message = (
-                    f"rule `{rule.name}` contradicts `{earlier.name}` ({earlier.span}): {clash}"
-                )
-                hint = "wherever the narrower one applies, both do; exclude that case with `unless`"
-                yield warning("contradiction", rule.span, message, hint)
-                break
-        by_action[rule.action.signature].append(rule)
-
-
-def _impossibility(rule: Rule, vocabulary: Vocabulary) -> tuple[Span, str] | None:
-    fixed = {variable: variable for variable in rule.variables}
-    given = [Atom("", rule.variables), *rule.conditions]
-    for condition in rule.conditions:
-        if isinstance(condition, Not | Unless):
-            excluded = [condition.atom] if isinstance(condition, Not) else condition.literals
-            if next(implications(given, excluded, fixed), None) is not None:
-                first, *rest = leaves(excluded)
-                span = first.span.to(rest[-1].span) if rest else first.span
-                return span, f"`{condition}` excludes what the other conditions demand"
-    for one, other in combinations([c for c in rule.conditions if isinstance(c, Atom)], 2):
-        if _two_values(one, other, vocabulary):
-            return other.span, f"`{one}` and `{other}` give two values where there is only one"
-    comparisons = [c for c in rule.conditions if isinstance(c, Comparison)]
-    for end, comparison in enumerate(comparisons, 1):
-        if not _satisfiable(comparisons[:end]):
-            return comparison.span, f"`{comparison}` cannot hold"
-    return None
-
-
-def _two_values(one: Atom, other: Atom, vocabulary: Vocabulary) -> bool:
-    if one.signature != other.signature:
-        return False
-    pairs = list(zip(one.args, other.args, strict=True))
-    differing = [i for i, (a, b) in enumerate(pairs) if a != b or a is ANY]
-    return (
-        len(differing) == 1
-        and differing[0] in vocabulary.single_positions(*one.signature)
-        and all(isinstance(term, Value) for term in pairs[differing[0]])
-    )
-
-
-def _satisfiable(comparisons: Sequence[Comparison]) -> bool:
-    """Whether the comparisons can hold together: nothing lies below itself or differs from it."""
-    at_most: set[tuple[Term, Term]] = set()
-    distinct: set[tuple[Term, Term]] = set()
-    terms = {term for comparison in comparisons for term in comparison.args}
-    for a, b in permutations([term for term in terms if isinstance(term, Value)], 2):
-        distinct.add((a, b))
-        if compare("<", a, b):
-            at_most.add((a, b))
-    for comparison in comparisons:
-        left, right = comparison.args
-        if comparison.operator in ("<", "<=", "="):
-            at_most.add((left, right))
-        if comparison.operator in (">", ">=", "="):
-            at_most.add((right, left))
-        if comparison.operator in ("<", ">", "!="):
-            distinct.add((left, right))
-    for middle in terms:
-        below = [a for a in terms if (a, middle) in at_most]
-        at_most.update(product(below, [b for b in terms if (middle, b) in at_most]))
-    return not any(a == b or {(a, b), (b, a)} <= at_most for a, b in distinct)
+        yield from _pointless_effects(rule)
+        yield from _misspelt_variables(clause)
+        yield from _misspelt_outcome(rule, program)
+    yield from contradictions(applicable, program.vocabulary, effort)
+    if effort.left < 0:
+        message = "these rules are too many or too alike to compare them all"
+        hint = "check them in smaller files to be told of every contradiction"
+        yield warning("limit", program.rules[0].span, message, hint)
 
 
 def _single_binding(rule: Rule) -> Iterator[Diagnostic]:
-    pinned = {
-        term
-        for c in rule.conditions
-        if isinstance(c, Comparison) and c.operator == "="
-        for term, other in permutations(c.args)
-        if isinstance(other, Value)
-    }
-    if pinned.issuperset(rule.variables):
+    if pinned(rule).issuperset(rule.variables):
         message = f"rule `{rule.name}` can never have two bindings, so it can never be committed"
         hint = "replace a constant or `_` in `when` or `if` with a variable"
         yield warning("single-binding", rule.span, message, hint)
 
 
 def _pointless_effects(rule: Rule) -> Iterator[Diagnostic]:
+    added = {effect.atom for effect in rule.effects if effect.does is Does.ADD}
     for effect in rule.effects:
-        if effect.does is Does.REMOVE and Effect(Does.ADD, effect.atom) in rule.effects:
+        if effect.does is Does.REMOVE and effect.atom in added:
             message = f"rule `{rule.name}` makes `{effect.atom}` both true and false"
             yield warning("contradiction", effect.atom.span, message, "keep one of the two")
-    if rule.outcome is None and all(_as_condition(e) in rule.conditions for e in rule.effects):
+    has_outcome = rule.outcome is not None or bool(rule.requires)
+    if not has_outcome and set(rule.conditions).issuperset(map(_as_condition, rule.effects)):
         message = f"rule `{rule.name}` predicts only what it assumes, so nothing can support it"
         yield warning("never-at-risk", rule.span, message, "state what the action changes")
 
@@ -133,32 +61,26 @@ def _as_condition(effect: Effect) -> Condition | None:
     return effect.atom if effect.does is Does.ADD else Not(effect.atom)
 
 
-def _misspelt_locals(rule: Rule) -> Iterator[Diagnostic]:
+def _misspelt_variables(rule: Rule) -> Iterator[Diagnostic]:
     """`unless jammed(Dor)` is valid, and excludes every case in which anything is jammed."""
     uses = [
-        (term, span)
+        (term.name, span)
         for leaf in (rule.action, *leaves(rule.conditions), *(e.atom for e in rule.effects))
-        for term, span in zip(leaf.args, leaf.arg_spans, strict=True)
+        for term, span in zip(leaf.args, leaf.arg_spans, strict=False)
         if isinstance(term, Variable)
     ]
-    names = [variable.name for variable, _ in uses]
-    for variable, span in uses:
-        name = variable.name
-        if names.count(name) == 1 and variable not in rule.action.args:
-            meant = nearest(name, (v.name for v in rule.variables), cutoff=0.75)
-            if meant and name.rstrip("0123456789") != meant.rstrip("0123456789"):
-                message = f"variable `{name}` is used only once, so it matches anything"
-                yield warning("possible-typo", span, message, f"did you mean `{meant}`?")
+    meant = slips(Counter(name for name, _ in uses), shortest=3)
+    for name, span in uses:
+        if name in meant:
+            message = f"variable `{name}` is used only once, so it matches anything"
+            yield warning("possible-typo", span, message, f"did you mean `{meant[name]}`?")
 
 
-def _clash(one: Rule, other: Rule) -> str | None:
-    for pair in product(one.clauses(), other.clauses()):
-        for general, specific in permutations(pair):
-            for values in subsumptions(general, specific):
-                if {general.outcome, specific.outcome} == {True, False}:
-                    return "one says that the action fails, the other that it succeeds"
-                for ours, theirs in product(general.effects, specific.effects):
-                    opposed = {ours.does, theirs.does} == {Does.ADD, Does.REMOVE}
-                    if opposed and substitute_effect(ours, values).atom == theirs.atom:
-                        return f"they disagree about `{theirs.atom}`"
-    return None
+def _misspelt_outcome(rule: Rule, program: Program) -> Iterator[Diagnostic]:
+    """`then fail` is valid, and predicts a fact of that name."""
+    for atom in (effect.atom for effect in rule.effects if effect.does is Does.ADD):
+        if atom.args or atom.name in program.vocabulary.fluents or atom.name[0] not in "fs":
+            continue
+        if meant := nearest(atom.name, ("fails", "succeeds"), cutoff=0.85):
+            message = f"`{atom.name}` is read as a fact, not as the outcome of the action"
+            yield warning("possible-typo", atom.span, message, f"did you mean `{meant}`?")

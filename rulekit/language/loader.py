@@ -1,107 +1,109 @@
-"""From a file or a string to a checked program, following imports."""
+"""From a file or a string to a checked program."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from rulekit.errors import InputError
 from rulekit.files import StrPath, display_name, read_text
-from rulekit.language.diagnostics import Diagnostic, RuleError, did_you_mean, error
-from rulekit.language.facts import excerpt
+from rulekit.language.diagnostics import MAX_PROBLEMS, Diagnostic, RuleError
+from rulekit.language.limits import check_limits
 from rulekit.language.lint import lint
-from rulekit.language.parser import Import, parse
+from rulekit.language.parser import Unreadable
 from rulekit.language.program import Item, Program
 from rulekit.language.safety import check_safety
+from rulekit.language.sources import MAX_CHARACTERS, MAX_IMPORT_DEPTH, Found, read
 from rulekit.language.typecheck import check_duplicates, check_types
 
-MAX_CHARACTERS = 2_000_000
-MAX_IMPORT_DEPTH = 32
+__all__ = ["MAX_CHARACTERS", "MAX_IMPORT_DEPTH", "check_rules", "load_rules", "parse_rules"]
+
+_NAME = re.compile(r'[^\s(){},|="#.:;]+')
 
 
 def load_rules(path: StrPath) -> Program:
     """Read a rules file and its imports. Raises `RuleError` with every error found."""
-    return _Reading.of_file(path).valid()
+    return _valid(_read_file(path))
 
 
 def parse_rules(text: str, name: str = "<text>") -> Program:
     """Like `load_rules`, for a string. It may come from a model, so it cannot import files."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{name}: longer than the limit of {MAX_CHARACTERS:,} characters")
-    return _Reading.of(text, name, None).valid()
+    return _valid(read(text, name, None))
 
 
 def check_rules(path: StrPath) -> list[Diagnostic]:
-    """Every error and warning in a rules file and its imports, in source order."""
-    reading = _Reading.of_file(path)
-    broken = {(d.span.file, d.span.start) for d in reading.problems if d.code == "limit"}
-    rules = [r for r in reading.program.rules if (r.span.file, r.span.start) not in broken]
-    warnings = lint(Program.of([*reading.program.vocabulary, *rules]))
-    return _in_order([*reading.problems, *warnings])
+    """Every error and warning in a rules file and its imports, in source order.
+
+    Raises `InputError` if the file itself cannot be read as text.
+    """
+    found = _read_file(path)
+    return _report(_problems(found, _program(found), with_lint=True))
 
 
-@dataclass(frozen=True)
-class _Reading:
-    program: Program
-    problems: list[Diagnostic]
-
-    @classmethod
-    def of_file(cls, path: StrPath) -> "_Reading":
-        return cls.of(read_text(path, MAX_CHARACTERS), display_name(path), Path(path))
-
-    @classmethod
-    def of(cls, text: str, name: str, path: Path | None) -> "_Reading":
-        found = list(_read(text, name, [path] if path else [], set()))
-        problems = [each for each in found if isinstance(each, Diagnostic)]
-        items = [each for each in found if not isinstance(each, Diagnostic)]
-        program = Program.of(items)
-        return cls(
-            program,
-            [*problems, *check_duplicates(items), *check_safety(program), *check_types(program)],
-        )
-
-    def valid(self) -> Program:
-        if errors := [problem for problem in self.problems if problem.severity == "error"]:
-            raise RuleError(_in_order(errors))
-        return self.program
+def _read_file(path: StrPath) -> list[Found]:
+    return read(read_text(path, MAX_CHARACTERS), display_name(path), Path(path))
 
 
-def _read(text: str, name: str, chain: list[Path], seen: set[Path]) -> Iterator[Item | Diagnostic]:
-    """The items of one file, with its imports in place. `chain` ends in the file itself."""
-    items, problems = parse(text, name)
-    yield from problems
-    for item in items:
-        if isinstance(item, Import):
-            yield from _import(item, chain, seen)
-        else:
-            yield item
+def _program(found: list[Found]) -> Program:
+    return Program.of(each for each in found if isinstance(each, Item))
 
 
-def _import(item: Import, chain: list[Path], seen: set[Path]) -> Iterator[Item | Diagnostic]:
-    def refuse(message: str, hint: str) -> Diagnostic:
-        return error("import", item.span, message, hint)
+def _valid(found: list[Found]) -> Program:
+    program = _program(found)
+    problems = _problems(found, program, with_lint=False)
+    if errors := _report(problem for problem in problems if problem.severity == "error"):
+        raise RuleError(errors)
+    return program
 
-    if not chain:
-        yield refuse("only a file can import another", "save the text, and load the file")
+
+def _problems(found: list[Found], program: Program, *, with_lint: bool) -> Iterator[Diagnostic]:
+    """Problems are found on demand, so that a hopeless file costs no more than its first few."""
+    yield from (each for each in found if isinstance(each, Diagnostic))
+    if beyond := list(islice(check_limits(program), MAX_PROBLEMS + 1)):
+        yield from beyond
         return
-    path = chain[-1].parent / item.path
-    try:
-        if not path.is_file():
-            siblings = (sibling.name for sibling in path.parent.glob("*.rules"))
-            hint = did_you_mean(path.name, siblings, "paths are relative to the importing file")
-            yield refuse(f"there is no file {excerpt(item.path)}", hint)
-        elif path.resolve() in (link.resolve() for link in chain):
-            yield refuse(
-                f"{excerpt(item.path)} imports itself", "move the shared part to a new file"
-            )
-        elif len(chain) > MAX_IMPORT_DEPTH:
-            message = f"imports nest deeper than the limit of {MAX_IMPORT_DEPTH}"
-            yield refuse(message, "import the files side by side")
-        elif path.resolve() not in seen:
-            seen.add(path.resolve())
-            yield from _read(read_text(path, MAX_CHARACTERS), str(path), [*chain, path], seen)
-    except (InputError, OSError, ValueError) as problem:
-        yield refuse(str(problem), "import a readable rules file")
+    yield from check_duplicates(each for each in found if isinstance(each, Item))
+    yield from check_safety(program)
+    yield from check_types(program, _excuses(found))
+    if with_lint:
+        yield from lint(program)
 
 
-def _in_order(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    return sorted(dict.fromkeys(diagnostics), key=lambda d: (d.span.file, d.span.start))
+def _excuses(found: list[Found]) -> Callable[[str], bool]:
+    """Whether a name may be defined in text that could not be read. One slip is one error."""
+    if any(isinstance(each, Diagnostic) and each.code == "import" for each in found):
+        return lambda name: True
+    pieces = (each.span.text for each in found if isinstance(each, Unreadable))
+    return set(chain.from_iterable(map(_NAME.findall, pieces))).__contains__
+
+
+def _report(problems: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """In source order, without what merely follows from an error in the same place."""
+    errors: dict[tuple[str, int], Diagnostic] = {}
+    warnings: list[Diagnostic] = []
+    for problem in problems:
+        if problem.severity == "error":
+            errors.setdefault(_place(problem), problem)
+            if len(errors) > MAX_PROBLEMS:
+                break
+        elif len(warnings) <= MAX_PROBLEMS and _place(problem) not in errors:
+            warnings.append(problem)
+    return sorted([*_capped(list(errors.values())), *_capped(warnings)], key=_place)
+
+
+def _capped(problems: list[Diagnostic]) -> list[Diagnostic]:
+    if len(problems) <= MAX_PROBLEMS:
+        return problems
+    *shown, last = sorted(problems, key=_place)
+    message = f"more than the limit of {MAX_PROBLEMS} {last.severity}s"
+    return [
+        *shown,
+        replace(last, code="limit", message=message, hint="mend these, and check again"),
+    ]
+
+
+def _place(diagnostic: Diagnostic) -> tuple[str, int]:
+    return diagnostic.span.file, diagnostic.span.start

@@ -1,17 +1,18 @@
 """Rule text to typed items. This module and `syntax_errors` are the only users of Lark."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 from typing import Any
 
-from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from rulekit.errors import InputError
 from rulekit.language import syntax_errors
-from rulekit.language.diagnostics import Diagnostic, Span, error
+from rulekit.language.diagnostics import MAX_PROBLEMS, Diagnostic, Span, error
 from rulekit.language.facts import ANY, Value, excerpt, is_name, parse_number, parse_string
 from rulekit.language.program import Item
 from rulekit.language.rules import (
@@ -34,7 +35,7 @@ from rulekit.language.vocabulary import Declaration, Parameter, Type
 
 # Where an item may begin: after a closing brace, or at a keyword that opens a line.
 _BOUNDARY = re.compile(
-    r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*+|(?P<brace>\}+)'
+    r'"(?:[^"\\\n]|\\.)*+"?|#[^\n]*+|(?P<brace>\}+)'
     r'|^(?P<keyword>[ \t]*+(?:rule|derive|goal|type|fluent|action|import)[ \t]++(?=[\w"]))',
     re.MULTILINE,
 )
@@ -46,27 +47,39 @@ class Import:
     span: Span
 
 
-def parse(text: str, file: str) -> tuple[list[Item | Import], list[Diagnostic]]:
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """Text that does not parse, and so may define any name in it."""
+
+    span: Span
+
+
+def parse(text: str, file: str) -> tuple[list[Item | Import | Unreadable], list[Diagnostic]]:
     """Every item that can be read, and a diagnostic for each one that cannot."""
-    builder = _Builder(file, text)
-    try:
-        return builder.transform(_lark().parse(text)), builder.problems
-    except UnexpectedInput:
-        pass
-    cuts = [
+    whole = Span(file, text, 0, len(text))
+    items: list[Item | Import | Unreadable] = []
+    problems: list[Diagnostic] = []
+    with suppress(UnexpectedInput):
+        return [*_parse(whole, problems)], problems
+    cuts = (
         found.end() if found["brace"] else found.start()
         for found in _BOUNDARY.finditer(text)
         if found.lastgroup
-    ]
-    items: list[Item | Import] = []
+    )
     for start, end in pairwise([0, *cuts, len(text)]):
+        if len(problems) > MAX_PROBLEMS:
+            return [*items, Unreadable(whole.within(start, len(text)))], problems
+        piece = whole.within(start, end)
         try:
-            items += builder.transform(_lark().parse(TextSlice(text, start, end)))
+            items += _parse(piece, problems)
         except UnexpectedInput as failure:
-            builder.problems.append(syntax_errors.explain(failure, Span(file, text, start, end)))
-            if len(builder.problems) >= syntax_errors.MAX_REPORTED:
-                break
-    return items, builder.problems
+            items.append(Unreadable(piece))
+            problems.append(syntax_errors.explain(failure, piece))
+    return items, problems
+
+
+def _parse(piece: Span, problems: list[Diagnostic]) -> list[Item | Import]:
+    return _Builder(piece, problems).transform(_lark().parse(piece.text))
 
 
 @cache
@@ -85,10 +98,9 @@ class _Line:
 class _Builder(Transformer[Token, list[Item | Import]]):
     """One method per production of the grammar."""
 
-    def __init__(self, file: str, text: str) -> None:
-        super().__init__()
-        self._file, self._text = file, text
-        self.problems: list[Diagnostic] = []
+    def __init__(self, piece: Span, problems: list[Diagnostic]) -> None:
+        super().__init__(visit_tokens=False)
+        self._piece, self._problems = piece, problems
 
     def start(self, *items: Item | Import) -> list[Item | Import]:
         return list(items)
@@ -223,16 +235,16 @@ class _Builder(Transformer[Token, list[Item | Import]]):
         return str(token)
 
     def _name(self, token: Token) -> str:
-        if self._word(token).isidentifier() and not is_name(token):
+        if self._word(token).isidentifier() and token[0].isalpha() and not is_name(token):
             message = f"{excerpt(token)} starts with a capital, which marks a variable"
             self._refuse(token, message, f"write {excerpt(token.lower())}")
         return str(token)
 
     def _span(self, token: Token) -> Span:
-        return Span(self._file, self._text, token.start_pos or 0, token.end_pos or 0)
+        return self._piece.within(token.start_pos or 0, token.end_pos or 0)
 
     def _refuse(self, token: Token, message: str, hint: str) -> None:
-        self.problems.append(error("syntax", self._span(token), message, hint))
+        self._problems.append(error("syntax", self._span(token), message, hint))
 
 
 def _parts(lines: tuple[_Line, ...], keyword: str) -> tuple[Any, ...]:

@@ -43,7 +43,7 @@ class Atom:
 
     @property
     def name_span(self) -> Span:
-        return replace(self.span, end=self.span.start + len(self.name))
+        return self.span.within(0, len(self.name))
 
     def __str__(self) -> str:
         if not self.args and self.name in _NEED_BRACKETS:
@@ -229,7 +229,7 @@ def _guard_lines(
 
 
 def _block(heading: str, description: str, lines: Sequence[tuple[str, str]]) -> str:
-    width = max(len("unless"), *(len(keyword) for keyword, _ in lines))
+    width = max([len("unless"), *(len(keyword) for keyword, _ in lines)])
     body = "".join(f"  {keyword:<{width}} {text}\n" for keyword, text in lines)
     return f"{described(heading, description)} {{\n{body}}}"
 

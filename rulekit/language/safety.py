@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error
-from rulekit.language.facts import ANY, MAX_ARGUMENTS, Signature
+from rulekit.language.diagnostics import Diagnostic, did_you_mean, error
+from rulekit.language.facts import ANY, Signature
+from rulekit.language.graphs import components
 from rulekit.language.program import Program
 from rulekit.language.rules import (
-    MAX_CONDITIONS,
     Atom,
     Comparison,
     Condition,
@@ -17,30 +17,28 @@ from rulekit.language.rules import (
     Variable,
     atoms_in,
     bound_by,
-    leaves,
 )
+
+_Bound = dict[Variable, None]  # a set that keeps its order, so that hints are the same every time
 
 
 def check_safety(program: Program) -> Iterator[Diagnostic]:
     derived = {derivation.head.signature for derivation in program.derivations}
     for rule in program.rules:
-        body = (*rule.conditions, *rule.requires)
-        yield from _within_limits(rule.span, body, [rule.action, *(e.atom for e in rule.effects)])
-        yield from _bound_conditions(body, rule.variables)
+        bound = dict.fromkeys(rule.variables)
+        yield from _bound_conditions((*rule.conditions, *rule.requires), bound)
         for effect in rule.effects:
-            yield from _bound(effect.atom, rule.variables, wildcards=effect.does is not Does.ADD)
+            yield from _bound(effect.atom, bound, wildcards=effect.does is not Does.ADD)
             if effect.atom.signature in derived:
                 message = f"`{effect.atom.name}` is derived, so no action can change it directly"
                 hint = "name the facts that it is derived from"
                 yield error("derived-effect", effect.atom.span, message, hint)
     for derivation in program.derivations:
-        bound = bound_by(derivation.conditions)
-        yield from _within_limits(derivation.head.span, derivation.conditions, [derivation.head])
+        bound = dict.fromkeys(bound_by(derivation.conditions))
         yield from _bound_conditions(derivation.conditions, bound)
         yield from _bound(derivation.head, bound, wildcards=False)
     for goal in program.goals:
-        yield from _within_limits(goal.span, goal.conditions, [])
-        yield from _bound_conditions(goal.conditions, bound_by(goal.conditions))
+        yield from _bound_conditions(goal.conditions, dict.fromkeys(bound_by(goal.conditions)))
     yield from _stratified([*program.derivations, *program.vocabulary.implied()])
 
 
@@ -57,51 +55,37 @@ def dependencies(derivations: Sequence[Derivation], roots: Collection[Signature]
     return found
 
 
-def _within_limits(
-    span: Span, conditions: Sequence[Condition], others: Sequence[Atom]
-) -> Iterator[Diagnostic]:
-    if sum(1 for _ in leaves(conditions)) > MAX_CONDITIONS:
-        message = f"more than the limit of {MAX_CONDITIONS} conditions"
-        yield error("limit", span, message, "move some of them into a derived predicate")
-    for atom in (*others, *atoms_in(conditions)):
-        if len(atom.args) > MAX_ARGUMENTS:
-            message = f"more than the limit of {MAX_ARGUMENTS} arguments"
-            yield error("limit", atom.name_span, message, "split it into several facts")
-
-
-def _bound_conditions(
-    conditions: Sequence[Condition], bound: Sequence[Variable]
-) -> Iterator[Diagnostic]:
+def _bound_conditions(conditions: Sequence[Condition], bound: _Bound) -> Iterator[Diagnostic]:
     for condition in conditions:
         if isinstance(condition, Comparison):
             yield from _bound(condition, bound, wildcards=False)
         elif isinstance(condition, Unless):
             literals = condition.literals
-            yield from _bound_conditions(literals, (*bound, *bound_by(literals)))
+            yield from _bound_conditions(literals, bound | dict.fromkeys(bound_by(literals)))
 
 
-def _bound(
-    leaf: Atom | Comparison, bound: Sequence[Variable], *, wildcards: bool
-) -> Iterator[Diagnostic]:
+def _bound(leaf: Atom | Comparison, bound: _Bound, *, wildcards: bool) -> Iterator[Diagnostic]:
     for term, span in zip(leaf.args, leaf.arg_spans, strict=True):
         if term is ANY and not wildcards:
             hint = "use a constant, or a variable that a condition binds"
             yield error("misplaced-wildcard", span, "`_` does not say which value is meant", hint)
         elif isinstance(term, Variable) and term not in bound:
-            advice = "bind it in a fact that must hold; `not` and `unless` bind nothing"
-            advice += ", and `_` matches every value" if wildcards else ""
+            advice = "bind it in `when`, or in a fact that must hold"
+            advice += ", or write `_` for every value" if wildcards else ""
             hint = did_you_mean(term.name, (variable.name for variable in bound), advice)
             yield error("unbound-variable", span, f"variable `{term.name}` is unbound", hint)
 
 
 def _stratified(derivations: Sequence[Derivation]) -> Iterator[Diagnostic]:
-    derived = {derivation.head.signature for derivation in derivations}
+    cycle = components(
+        (derivation.head.signature, atom.signature)
+        for derivation in derivations
+        for atom in atoms_in(derivation.conditions)
+    )
     for derivation in derivations:
         head = derivation.head
         for atom in atoms_in(c for c in derivation.conditions if not isinstance(c, Atom)):
-            if atom.signature in derived and head.signature in dependencies(
-                derivations, [atom.signature]
-            ):
+            if cycle[atom.signature] == cycle[head.signature]:
                 message = f"`{head.name}` depends on its own negation through `{atom.name}`"
                 hint = "recursion may not pass through `not` or `unless`; derive one part first"
                 yield error("unstratified-negation", atom.span, message, hint)

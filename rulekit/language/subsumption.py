@@ -3,11 +3,11 @@
 The test is sound and incomplete: a "no" may only mean that the texts are too unlike.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import count
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from rulekit.language.facts import ANY
+from rulekit.language.facts import ANY, Signature
 from rulekit.language.rules import (
     Atom,
     Comparison,
@@ -21,12 +21,22 @@ from rulekit.language.rules import (
     Variable,
     bound_by,
     leaves,
-    variables_in,
 )
 
 Substitution = Mapping[Variable, Term]
 
-_MAX_STEPS = 5_000  # subsumption is NP-complete
+_MAX_STEPS = 20_000  # for one question, since subsumption is NP-complete
+
+
+@dataclass
+class Effort:
+    """A budget of steps. Once it is spent, every search that draws on it answers "no"."""
+
+    left: int
+
+    def spend(self, steps: int = 1) -> bool:
+        self.left -= steps
+        return self.left >= 0
 
 
 def substitute(condition: Condition, values: Substitution) -> Condition:
@@ -49,37 +59,61 @@ def substitute_effect(effect: Effect, values: Substitution) -> Effect:
     return Effect(effect.does, substitute_atom(effect.atom, values))
 
 
+class Premises:
+    """Conditions taken to hold, arranged for asking what follows from them."""
+
+    def __init__(self, given: Sequence[Condition], bound: Iterable[Variable] = ()) -> None:
+        variables = {*bound, *bound_by(given)}
+        self._tests = {_normal(c, variables) for c in given if not isinstance(c, Atom)}
+        self._facts: dict[Signature, list[Atom]] = defaultdict(list)
+        for atom in dict.fromkeys(c for c in given if isinstance(c, Atom)):
+            self._facts[atom.signature].append(_name_wildcards(atom))
+
+    def imply(
+        self, wanted: Sequence[Condition], start: Substitution, effort: Effort | None = None
+    ) -> Iterator[Substitution]:
+        """Extensions of `start` under which every wanted condition is among the premises."""
+        atoms = [c for c in wanted if isinstance(c, Atom)]
+        if any(atom.signature not in self._facts for atom in atoms):
+            return iter(())
+        bound = {*start, *bound_by(wanted)}
+        tests = [_normal(c, bound) for c in wanted if not isinstance(c, Atom)]
+        allowance = Effort(_MAX_STEPS)
+
+        def afford(condition: Condition) -> bool:
+            steps = sum(1 + len(leaf.args) // 4 for leaf in leaves([condition]))
+            return allowance.spend(steps) and (effort is None or effort.spend(steps))
+
+        def extend(index: int, values: Substitution) -> Iterator[Substitution]:
+            if index == len(atoms):
+                if all(afford(test) and substitute(test, values) in self._tests for test in tests):
+                    yield values
+                return
+            for fact in self._facts[atoms[index].signature]:
+                if not afford(fact):
+                    return
+                if (extended := _match(atoms[index], fact, values)) is not None:
+                    yield from extend(index + 1, extended)
+
+        return extend(0, start)
+
+
 def implications(
     given: Sequence[Condition], wanted: Sequence[Condition], start: Substitution
 ) -> Iterator[Substitution]:
     """Extensions of `start` under which every wanted condition is among the given ones."""
-    facts = [c for c in given if isinstance(c, Atom)]
-    tests = {_normal(c, set(bound_by(given))) for c in given if not isinstance(c, Atom)}
-    atoms = [c for c in wanted if isinstance(c, Atom)]
-    bound = {*start, *bound_by(wanted)}
-    others = [_normal(c, bound) for c in wanted if not isinstance(c, Atom)]
-    steps = count()
-
-    def extend(index: int, values: Substitution) -> Iterator[Substitution]:
-        if index == len(atoms):
-            if all(substitute(other, values) in tests for other in others):
-                yield values
-            return
-        for fact in facts:
-            extended = _match(atoms[index], fact, values)
-            if extended is not None and next(steps) < _MAX_STEPS:
-                yield from extend(index + 1, extended)
-
-    return extend(0, start)
+    return Premises(given).imply(wanted, start)
 
 
-def subsumptions(general: Rule, specific: Rule) -> Iterator[Substitution]:
+def subsumptions(
+    general: Rule, specific: Rule, effort: Effort | None = None
+) -> Iterator[Substitution]:
     """The ways in which `general` applies wherever `specific` does. Neither has `requires`."""
-    start = _match(general.action, specific.action, {})
+    # An action may share its name with a fact, and its `_` must not pass for that fact's.
+    start = _match(general.action, _name_wildcards(specific.action, "action"), {})
     if start is not None:
-        # The action joins in under a name that no fact can have, so that its variables are bound.
-        given = (replace(specific.action, name=""), *specific.conditions)
-        yield from implications(given, general.conditions, start)
+        premises = Premises(specific.conditions, bound_by([specific.action]))
+        yield from premises.imply(general.conditions, start, effort)
 
 
 def equivalent(one: Rule, other: Rule) -> bool:
@@ -101,18 +135,25 @@ def _substitute_terms(terms: tuple[Term, ...], values: Substitution) -> tuple[Te
     return tuple(values.get(t, t) if isinstance(t, Variable) else t for t in terms)
 
 
+def _name_wildcards(atom: Atom, role: str = "fact") -> Atom:
+    """Each `_` in a premise is some value of its own."""
+    if ANY not in atom.args:
+        return atom
+    prefix = f"_{role} {atom}"
+    args = (Variable(f"{prefix}{i}") if t is ANY else t for i, t in enumerate(atom.args))
+    return replace(atom, args=tuple(args))
+
+
 def _match(pattern: Atom, target: Atom, values: Substitution) -> Substitution | None:
     if pattern.signature != target.signature:
         return None
-    extended = dict(values)
-    for position, (ours, theirs) in enumerate(zip(pattern.args, target.args, strict=True)):
-        if theirs is ANY:  # each `_` of the target is a value of its own
-            theirs = Variable(f"_{target}{position}")
+    found: dict[Variable, Term] = {}
+    for ours, theirs in zip(pattern.args, target.args, strict=True):
         if isinstance(ours, Variable):
-            ours = extended.setdefault(ours, theirs)
+            ours = values[ours] if ours in values else found.setdefault(ours, theirs)
         if ours is not ANY and ours != theirs:
             return None
-    return extended
+    return {**values, **found}
 
 
 def _normal(condition: Condition, bound: set[Variable]) -> Condition:
@@ -122,8 +163,8 @@ def _normal(condition: Condition, bound: set[Variable]) -> Condition:
             condition = Not(atom)
         case Comparison(">" | ">=" as relation, args):
             condition = Comparison(relation.replace(">", "<"), args[::-1])
-    terms = [term for leaf in leaves([condition]) for term in leaf.args]
-    local = [v for v in variables_in([condition]) if v not in bound]
-    renamed: dict[Variable, Term] = {v: ANY for v in local if terms.count(v) == 1}
-    renamed |= {v: Variable(f"_{i}") for i, v in enumerate(v for v in local if v not in renamed)}
-    return substitute(condition, renamed)
+    terms = (term for leaf in leaves([condition]) for term in leaf.args)
+    local = Counter(term for term in terms if isinstance(term, Variable) and term not in bound)
+    renamed: dict[Variable, Term] = {v: ANY for v in local if local[v] == 1}
+    renamed |= {v: Variable(f"_{i}") for i, v in enumerate(v for v in local if local[v] > 1)}
+    return substitute(condition, renamed) if renamed else condition

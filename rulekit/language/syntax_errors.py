@@ -1,19 +1,17 @@
 """A parser failure, told in the words of the rule language."""
 
 import re
-from dataclasses import replace
+from collections import deque
+from itertools import chain
 
 from lark import UnexpectedInput, UnexpectedToken
 
 from rulekit.language.diagnostics import Diagnostic, Span, error, nearest
 from rulekit.language.facts import excerpt
 
-MAX_REPORTED = 100
-
-_KEYWORDS = (
-    *("rule", "derive", "goal", "type", "fluent", "action", "import", "is"),
-    *("when", "if", "requires", "unless", "then"),
-)
+_ITEMS = ("rule", "derive", "goal", "type", "fluent", "action", "import")
+_LINES = ("when", "if", "requires", "unless", "then")
+_KEYWORDS = (*_ITEMS, "is", *_LINES)
 _TERMINALS = {
     "NAME": "a name",
     "VARIABLE": "a variable",
@@ -28,8 +26,16 @@ _TERMINALS = {
     **{keyword.upper(): f"`{keyword}`" for keyword in _KEYWORDS},
     "RBRACE": "`}`",
 }
-_SHAPE = "a rule reads: rule NAME { when ACTION if CONDITIONS then EFFECTS }"
-_WORD = re.compile(r"\w[\w.]*|.", re.DOTALL)
+_SHAPES = {
+    "rule": "a rule reads: rule NAME { when ACTION if CONDITIONS then EFFECTS }",
+    "derive": "a derived predicate reads: derive FACT { if CONDITIONS }",
+    "goal": "a goal reads: goal NAME { if CONDITIONS }",
+    "type": "a type reads: type NAME, type NAME is PARENT, or type NAME = A | B",
+    "fluent": "a fluent reads: fluent NAME(TYPE, ...)",
+    "action": "an action reads: action NAME(TYPE, ...)",
+    "import": 'an import reads: import "FILE"',
+}
+_WORD = re.compile(r'#[^\n]*+|"(?:[^"\\\n]|\\.)*+"?|\w++(?:\.\w++)*+|[^\s\ufeff]')
 
 # Habits from other languages, by the text at which the parser stopped.
 _HINTS = {
@@ -39,7 +45,7 @@ _HINTS = {
     **dict.fromkeys((".", ";", ":"), "lines need no punctuation; remove it"),
     **dict.fromkeys(("/", "%"), "a comment starts with `#`"),
     **dict.fromkeys("'\u2018\u2019\u201c\u201d", 'strings take straight double quotes: "..."'),
-    '"': "close the string on the line where it starts",
+    "\0": "this may be UTF-16 without a byte order mark; save the file as UTF-8",
     "-": "a name cannot contain `-`; use `_`, or double quotes for a value",
     "(": "facts do not nest; join them through a variable",
     "?": "a variable starts with a capital letter",
@@ -47,37 +53,68 @@ _HINTS = {
 
 
 def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
-    """Describe why the text under `item` does not parse."""
+    """Describe why `item.text` does not parse."""
     terminals = failure.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     accepted = {name.lstrip("_") for name in terminals}
     expected = [words for name, words in _TERMINALS.items() if name in accepted]
     wanted = " or ".join(filter(None, (", ".join(expected[:-1]), expected[-1])))
-    if isinstance(failure, UnexpectedToken) and failure.token.type == "$END":
-        last = replace(item, start=failure.token.start_pos or 0, end=failure.token.end_pos or 0)
-        hint = "close the block with `}`" if "RBRACE" in accepted else _SHAPE
-        return error("syntax", last, f"expected {wanted} after {excerpt(last.text)}", hint)
-    start = failure.pos_in_stream or 0
-    word = _WORD.match(item.source, start)
-    span = replace(item, start=start, end=word.end() if word else start)
-    message = f"expected {wanted}, found {excerpt(span.text)}"
-    return error("syntax", span, message, _hint(span, accepted))
+    at_end = isinstance(failure, UnexpectedToken) and failure.token.type == "$END"
+    position = len(item.text) if at_end else failure.pos_in_stream or 0
+    first, earlier, previous, found = _neighbours(item, position)
+    shape = _SHAPES.get(first.text, _SHAPES["rule"])
+
+    # The parser takes a keyword for a fact where it expects one, and so stops a word too late.
+    if previous.text in _LINES and "LPAR" in accepted and "CLOSE" not in accepted:
+        if earlier.text == ",":
+            return _trailing_comma(earlier)
+        if earlier.text in _LINES:
+            return error("syntax", earlier, f"nothing follows `{earlier.text}`", shape)
+    if previous.text == "," and found.text in (")", "}"):
+        return _trailing_comma(previous)
+    if at_end:
+        hint = "close the block with `}`" if "RBRACE" in accepted else _unfinished(accepted, shape)
+        return error("syntax", previous, f"expected {wanted} after {excerpt(previous.text)}", hint)
+    message = f"expected {wanted}, found {excerpt(found.text)}"
+    hint = _hint(previous.text, found.text, accepted) or _unfinished(accepted, shape)
+    return error("syntax", found, message, hint)
 
 
-def _hint(span: Span, accepted: set[str]) -> str:
-    found = span.text
-    previous = span.source[max(0, span.start - 200) : span.start].rstrip()
-    if found == "(" and (name := re.search(r"\b[A-Z]\w*$", previous)):
-        return f"a fact starts with a small letter: write `{name[0].lower()}`"
+def _neighbours(item: Span, position: int) -> tuple[Span, Span, Span, Span]:
+    """The first word of the item, the two words before a position, and the word at it."""
+    text = item.text
+    words = (word.span() for word in _WORD.finditer(text, 0, position) if word[0][0] != "#")
+    first = next(words, (0, 0))
+    earlier, previous = deque(chain([(0, 0), first], words), maxlen=2)
+    found = word.span() if (word := _WORD.match(text, position)) else (position, position)
+    return item.within(*first), item.within(*earlier), item.within(*previous), item.within(*found)
+
+
+def _trailing_comma(comma: Span) -> Diagnostic:
+    return error("syntax", comma, "nothing follows this comma", "remove it")
+
+
+def _unfinished(accepted: set[str], shape: str) -> str:
+    if {"COMMA", "CLOSE"} <= accepted:
+        return "separate arguments with commas, and close the bracket"
+    return shape
+
+
+def _hint(previous: str, found: str, accepted: set[str]) -> str | None:
+    if found == "(" and previous[:1].isupper():
+        return f"a fact starts with a small letter: write {excerpt(previous.lower())}"
     if found in _HINTS:
         return _HINTS[found]
-    if keyword := nearest(found, (k for k in _KEYWORDS if k.upper() in accepted), cutoff=0.6):
+    if found.startswith('"'):
+        closed = re.fullmatch(r'"(?:[^"\\]|\\.)*+"', found)
+        return None if closed else "close the string on the line where it starts"
+    if found.startswith("_") and found != "_":
+        return "a name starts with a letter; `_` stands alone"
+    if found[:1].isdigit() and "NUMBER" in accepted:
+        return "write a number as in JSON, and put any other value in double quotes"
+    if found in _KEYWORDS or not found.isidentifier():
+        return None
+    if keyword := nearest(found, (k for k in _KEYWORDS if k.upper() in accepted)):
         return f"did you mean `{keyword}`?"
-    if previous.endswith(",") or re.search(r",\s*(then|unless|if|requires)$", previous):
-        return "remove the comma that nothing follows"
-    if "CLOSE" in accepted:
-        return "separate arguments with commas, and close the bracket"
-    if found[:1].isupper() and "NAME" in accepted:
+    if found[0].isupper() and "NAME" in accepted:
         return f"a name starts with a small letter: write {excerpt(found.lower())}"
-    if "COMMA" in accepted and found.isidentifier() and found not in _KEYWORDS:
-        return "is a comma missing before it?"
-    return _SHAPE
+    return "is a comma missing before it?" if "COMMA" in accepted else None

@@ -1,11 +1,11 @@
 """Names, arities and types, checked against the vocabulary or, without one, against each other."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error, warning
-from rulekit.language.facts import ANY, format_value
+from rulekit.language.facts import ANY, Value, format_value
 from rulekit.language.program import Item, Program
 from rulekit.language.rules import (
     Atom,
@@ -16,9 +16,9 @@ from rulekit.language.rules import (
     Rule,
     Variable,
     atoms_in,
-    bound_by,
     leaves,
 )
+from rulekit.language.spelling import slips
 from rulekit.language.vocabulary import BUILT_IN_TYPES, Declaration, Parameter, Type, Vocabulary
 
 
@@ -42,9 +42,12 @@ def check_duplicates(items: Iterable[Item]) -> Iterator[Diagnostic]:
             yield error("duplicate-name", item.span, message, "rename or remove one of them")
 
 
-def check_types(program: Program) -> Iterator[Diagnostic]:
+def check_types(
+    program: Program, excused: Callable[[str], bool] = lambda name: False
+) -> Iterator[Diagnostic]:
+    """`excused` picks the names that text which could not be read may have defined."""
     vocabulary = program.vocabulary
-    yield from _declarations(vocabulary)
+    yield from _declarations(vocabulary, excused)
     fluents = {
         **{name: Declaration("type", name, (Parameter("any"),)) for name in vocabulary.types},
         **vocabulary.fluents,
@@ -53,9 +56,17 @@ def check_types(program: Program) -> Iterator[Diagnostic]:
     heads = [derivation.head for derivation in program.derivations]
     used_fluents = [*heads, *(atom for block in blocks for atom in atoms_in(block.body))]
     used_actions = [rule.action for rule in program.rules]
-    derived = {head.name for head in heads}
-    yield from _names("fluent", used_fluents, fluents, derived, closed=bool(vocabulary.fluents))
-    yield from _names("action", used_actions, vocabulary.actions, set(), bool(vocabulary.actions))
+    derived = dict.fromkeys(head.name for head in heads)
+    for kind, atoms, declared, known, closed in (
+        ("fluent", used_fluents, fluents, {**fluents, **derived}, vocabulary.fluents),
+        ("action", used_actions, vocabulary.actions, vocabulary.actions, vocabulary.actions),
+    ):
+        yield from _arities([a for a in atoms if a.name in known or not closed], declared)
+        strangers = [a for a in atoms if a.name not in known and not excused(a.name)]
+        if closed:
+            yield from _unknown(kind, strangers, list(known))
+        else:
+            yield from _misspelt(strangers, atoms)
     for block in blocks:
         yield from _arguments(block, vocabulary)
 
@@ -78,8 +89,8 @@ def _blocks(program: Program) -> Iterator[_Block]:
         yield _Block(None, goal.conditions)
 
 
-def _declarations(vocabulary: Vocabulary) -> Iterator[Diagnostic]:
-    known = [*BUILT_IN_TYPES, *vocabulary.types]
+def _declarations(vocabulary: Vocabulary, excused: Callable[[str], bool]) -> Iterator[Diagnostic]:
+    known = dict.fromkeys([*BUILT_IN_TYPES, *vocabulary.types])
     mentions: list[tuple[str, Span]] = []
     for item in vocabulary:
         if isinstance(item, Declaration):
@@ -93,20 +104,12 @@ def _declarations(vocabulary: Vocabulary) -> Iterator[Diagnostic]:
                 message = f"type `{item.name}` is its own ancestor"
                 yield error("circular-type", item.parent_span, message, "remove one `is`")
     for name, span in mentions:
-        if name not in known:
+        if name not in known and not excused(name):
             hint = did_you_mean(name, known, f"declare it: type {name}")
             yield error("unknown-name", span, f"unknown type `{name}`", hint)
 
 
-def _names(
-    kind: str,
-    atoms: Sequence[Atom],
-    declared: dict[str, Declaration],
-    derived: set[str],
-    closed: bool,
-) -> Iterator[Diagnostic]:
-    uses = Counter(atom.name for atom in atoms)
-    slips = _slips(uses)
+def _arities(atoms: Sequence[Atom], declared: dict[str, Declaration]) -> Iterator[Diagnostic]:
     first: dict[str, Atom] = {}
     for atom in atoms:
         earlier = first.setdefault(atom.name, atom)
@@ -114,13 +117,10 @@ def _names(
             if len(atom.args) != len(declaration.parameters):
                 takes = _count(len(declaration.parameters))
                 message = f"`{atom.name}` takes {takes}, not {len(atom.args)}"
-                hint = f"it is declared as a {declaration.keyword} of {takes}"
-                if declaration.keyword != "type":
-                    hint = f"it is declared as: {declaration}"
+                hint = f"it is declared as: {replace(declaration, description='')}"
+                if declaration.keyword == "type":
+                    hint = f"it is a type, so it tests one value: {atom.name}(X)"
                 yield error("wrong-arity", atom.span, message, hint)
-        elif closed and atom.name not in derived:
-            hint = did_you_mean(atom.name, [*declared, *derived], f"declare it with `{kind}`")
-            yield error("unknown-name", atom.name_span, f"unknown {kind} `{atom.name}`", hint)
         elif len(atom.args) != len(earlier.args):
             message = (
                 f"`{atom.name}` has {_count(len(atom.args))} here "
@@ -128,44 +128,51 @@ def _names(
             )
             hint = "the two never match the same fact; is an argument missing?"
             yield warning("wrong-arity", atom.span, message, hint)
-        elif atom.name in slips:
+
+
+def _unknown(kind: str, strangers: Sequence[Atom], known: Sequence[str]) -> Iterator[Diagnostic]:
+    for atom in strangers:
+        hint = did_you_mean(atom.name, known, f"declare it with `{kind}`")
+        yield error("unknown-name", atom.name_span, f"unknown {kind} `{atom.name}`", hint)
+
+
+def _misspelt(strangers: Sequence[Atom], atoms: Sequence[Atom]) -> Iterator[Diagnostic]:
+    meant = slips(Counter(atom.name for atom in atoms), shortest=4)
+    signatures = {atom.signature for atom in atoms}
+    for atom in strangers:
+        if (meant.get(atom.name), len(atom.args)) in signatures:
             message = f"`{atom.name}` is used nowhere else"
-            hint = f"did you mean `{slips[atom.name]}`?"
+            hint = f"did you mean `{meant[atom.name]}`?"
             yield warning("possible-typo", atom.name_span, message, hint)
-
-
-def _slips(uses: Counter[str]) -> dict[str, str]:
-    """Names used once that are one keystroke from a name used more, or earlier."""
-    meant: dict[str, str] = {}
-    slips: dict[str, str] = {}
-    for name, times in uses.most_common():
-        if not 5 <= len(name) <= 60 or any(c.isdigit() for c in name):
-            continue
-        # Two names are a keystroke apart if dropping at most one letter of each makes them equal.
-        stems = [name, *(name[:i] + name[i + 1 :] for i in range(1, len(name)))]
-        if times == 1 and (match := next((meant[s] for s in stems if s in meant), None)):
-            slips[name] = match
-        else:
-            meant |= dict.fromkeys(stems, name)
-    return slips
 
 
 def _arguments(block: _Block, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
     head = [block.action] if block.action else []
-    shared = set(bound_by([*head, *block.body]))
-    types: dict[Variable, str] = {}
+    shared: dict[Variable, str] = {}
     # Atoms that bind come first, so that the blame falls on a later use.
     for condition in sorted([*head, *block.body], key=lambda c: not isinstance(c, Atom)):
-        types = {variable: kind for variable, kind in types.items() if variable in shared}
-        for leaf in leaves([condition]):
+        # A test of type narrows a variable only where it has to hold.
+        narrows = isinstance(condition, Atom)
+        types = shared if narrows else dict(shared)
+        for leaf in sorted(leaves([condition]), key=lambda leaf: isinstance(leaf, Comparison)):
             if isinstance(leaf, Comparison):
-                expected = [types.get(t) if isinstance(t, Variable) else None for t in leaf.args]
-                expected.reverse()
+                expected = _compared_types(leaf, types, vocabulary)
             else:
                 expected = _parameter_types(leaf, vocabulary, is_action=leaf is block.action)
-            # A test of type narrows a variable only where it has to hold.
-            narrows = isinstance(condition, Atom)
             yield from _terms(leaf, expected, types, vocabulary, narrows)
+
+
+def _compared_types(
+    comparison: Comparison, types: dict[Variable, str], vocabulary: Vocabulary
+) -> list[str | None]:
+    """A constant must suit the variable opposite it. Variables of any two types may be compared."""
+    expected: list[str | None] = []
+    for term, other in (comparison.args, comparison.args[::-1]):
+        kind = types.get(other) if isinstance(other, Variable) and isinstance(term, Value) else None
+        if kind and comparison.operator not in ("=", "!="):  # a bound need not be a member
+            kind = "number" if "number" in vocabulary.lineage(kind) else None
+        expected.append(kind)
+    return expected
 
 
 def _parameter_types(atom: Atom, vocabulary: Vocabulary, is_action: bool) -> list[str | None]:
@@ -185,15 +192,12 @@ def _terms(
     narrows: bool,
 ) -> Iterator[Diagnostic]:
     for term, span, wanted in zip(leaf.args, leaf.arg_spans, expected, strict=True):
-        if term is ANY or wanted is None or wanted not in (*BUILT_IN_TYPES, *vocabulary.types):
+        if term is ANY or wanted is None or not _is_defined(wanted, vocabulary):
             continue
         if not isinstance(term, Variable):
             if not vocabulary.admits(wanted, term):
-                kind = vocabulary.types.get(wanted)
-                members = [format_value(member) for member in kind.members] if kind else []
-                advice = f"use one of: {', '.join(members)}" if members else "check the declaration"
                 message = f"`{format_value(term)}` is not of type `{wanted}`"
-                yield error("wrong-type", span, message, did_you_mean(span.text, members, advice))
+                yield error("wrong-type", span, message, _value_hint(term, wanted, vocabulary))
             continue
         known = types.setdefault(term, wanted)
         if known in vocabulary.lineage(wanted):
@@ -202,6 +206,20 @@ def _terms(
             message = f"`{term.name}` is of type `{known}`, but `{wanted}` is needed here"
             yield error("wrong-type", span, message, "check the order of the arguments")
             return
+
+
+def _is_defined(name: str, vocabulary: Vocabulary) -> bool:
+    root = vocabulary.lineage(name)[-2]
+    return root in BUILT_IN_TYPES or root in vocabulary.types
+
+
+def _value_hint(value: Value, wanted: str, vocabulary: Vocabulary) -> str:
+    kind = vocabulary.types.get(wanted)
+    if not kind or not kind.members:
+        return "write a number" if isinstance(value, str) else "write a name or a string"
+    members = [format_value(member) for member in kind.members[:1000]]
+    listed = ", ".join(members if len(members) <= 10 else [*members[:10], "..."])
+    return did_you_mean(format_value(value), members, f"use one of: {listed}")
 
 
 def _count(arguments: int) -> str:

@@ -1,13 +1,16 @@
 """The optional typed vocabulary of a world: its types, fluents and actions."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rulekit.language.diagnostics import NOWHERE, Span
 from rulekit.language.facts import Value, format_call, format_value
 from rulekit.language.rules import Atom, Derivation, Variable, described
 
 BUILT_IN_TYPES = ("any", "number", "text")
+MAX_TYPE_DEPTH = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,17 +74,30 @@ class Vocabulary:
         """A type and all that it belongs to, nearest first, ending in `any`."""
         names = [name]
         while (kind := self.types.get(names[-1])) and kind.parent and kind.parent not in names:
+            if kind.parent == "any" or len(names) > MAX_TYPE_DEPTH:
+                break
             names.append(kind.parent)
         return [*names, "any"]
 
     def admits(self, name: str, value: Value) -> bool:
         """Whether a value could be of this type, judging by the value alone."""
         kind, lineage = self.types.get(name), self.lineage(name)
+        if value in self._members.get(name, ()):
+            return True
         if kind and kind.members:
-            return value in kind.members
+            return False
         if "number" in lineage:
             return not isinstance(value, str)
         return name == "any" or isinstance(value, str)
+
+    @cached_property
+    def _members(self) -> dict[str, set[Value]]:
+        """The values listed for each type or for a subtype of it."""
+        members: dict[str, set[Value]] = defaultdict(set)
+        for kind in self.types.values():
+            for name in self.lineage(kind.name) if kind.members else ():
+                members[name].update(kind.members)
+        return members
 
     def single_positions(self, name: str, arity: int) -> list[int]:
         """The arguments of a fluent that are declared `one`."""
