@@ -1,0 +1,165 @@
+"""Asking a model for a typed reply, in a bounded number of requests.
+
+Left alone, the SDK's retries and instructor's multiply. Here every request, whatever prompted it,
+is charged to one `_Question`.
+"""
+
+import logging
+from collections.abc import Sequence
+from time import sleep
+from typing import Any, TypeVar
+
+import instructor
+from instructor.core import InstructorRetryException
+from pydantic import BaseModel, ValidationError
+
+from rulekit.errors import RunError
+from rulekit.language.facts import excerpt
+from rulekit.llm.endpoint import TIMEOUT_VARIABLE, Endpoint
+from rulekit.llm.providers import Provider, connect
+
+MAX_REQUESTS = 4
+TOKEN_LIMITS = (2048, 8192)  # for the first reply, and for the one after a truncation
+PAUSES = (0.5, 2.0)  # seconds before each retry of a busy or unreachable server
+MAX_PAUSE = 30.0
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+# With no handler at all, Python would print instructor's record of each failure on stderr.
+logging.getLogger("instructor").addHandler(logging.NullHandler())
+
+
+class Client:
+    """One model, asked through instructor."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._provider = connect(endpoint)
+
+    def ask(self, messages: Sequence[dict[str, str]], schema: type[Reply]) -> Reply:
+        """A reply that passes the schema's validators. An invalid one goes back with the reason.
+
+        Makes at most `MAX_REQUESTS` requests. Raises `RunError`, with one line that holds no key.
+        """
+        endpoint = self._provider.endpoint
+        question = _Question(self._provider)
+        create: Any = instructor.patch(
+            create=question.send,
+            provider=instructor.Provider(endpoint.provider),
+            mode=instructor.Mode.JSON_SCHEMA,  # local servers enforce this one, and not TOOLS
+        )
+        try:
+            # Never pass `context=`: it would render the messages as Jinja templates.
+            reply: Reply = create(
+                model=endpoint.name,
+                messages=list(messages),
+                response_model=schema,
+                max_retries=MAX_REQUESTS - 1,
+            )
+        except InstructorRetryException as error:
+            problem = question.explain(error)
+        else:
+            return reply
+        # Raised out here so that it carries no SDK exception: those hold the request's headers.
+        raise RunError(f"{endpoint}: {problem}")
+
+
+class _Fault(Exception):
+    """A reason to stop asking, in words for a user."""
+
+
+class _OutOfRequests(Exception):
+    """instructor wants to send an invalid reply back, and no request is left."""
+
+
+class _Question:
+    """The requests made for one reply."""
+
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+        self._requests = 0
+        self._limits = list(TOKEN_LIMITS)
+        self._pauses = list(PAUSES)
+
+    def send(self, **request: Any) -> Any:
+        """A whole response for instructor to validate, after any retries that this takes."""
+        provider = self._provider
+        while self._may_retry:
+            self._requests += 1
+            try:
+                response = provider.send(request, self._limits[0])
+            except provider.sdk.APITimeoutError:
+                waited = f"no answer in time; {TIMEOUT_VARIABLE} is {provider.endpoint.timeout:g} s"
+                raise _Fault(waited) from None
+            except provider.sdk.APIConnectionError:
+                self._pause("cannot reach the server")
+                continue
+            except provider.sdk.APIStatusError as error:
+                self._recover(error)
+                continue
+            ending = provider.ending(response)
+            if ending.refused:
+                raise _Fault("the model refused to answer")
+            if not ending.truncated:
+                return response
+            limit = self._limits.pop(0)
+            if not (self._limits and self._may_retry):
+                raise _Fault(f"the reply was cut off, with a limit of {limit:,} tokens")
+        raise _OutOfRequests
+
+    def explain(self, error: InstructorRetryException) -> str:
+        """Why there is no reply. instructor wraps every failure in the same exception."""
+        cause = error.__cause__
+        if isinstance(cause, _Fault):
+            return str(cause)
+        attempts = error.failed_attempts or []
+        if attempts and (isinstance(cause, _OutOfRequests) or cause is attempts[-1].exception):
+            last = self._quote(_complaint(attempts[-1].exception))
+            return f"no valid reply in {self._requests} requests; the last: {last}"
+        protocol = self._provider.endpoint.provider
+        return f"the answer is not in the {protocol} protocol; check the base URL"
+
+    @property
+    def _may_retry(self) -> bool:
+        return self._requests < MAX_REQUESTS
+
+    def _recover(self, error: Any) -> None:
+        """Get ready to try again after an HTTP error, or raise if that would not help."""
+        status, said = error.status_code, _server_message(error.body)
+        if status in (401, 403):  # its message is left out: servers quote a part of the key
+            variable = self._provider.endpoint.key_variable
+            raise _Fault(f"the server refused the key (HTTP {status}); check {variable}")
+        detail = f"(HTTP {status}): {self._quote(said)}" if said else f"(HTTP {status})"
+        if status in (408, 429) or status >= 500:
+            problem = "rate limit reached" if status == 429 else "the server failed"
+            self._pause(f"{problem} {detail}", error.response.headers.get("retry-after", ""))
+        elif not (status == 400 and self._provider.adapt(said) and self._may_retry):
+            hint = "; check the model's name and the base URL" if status == 404 else ""
+            raise _Fault(f"the server rejected the request {detail}{hint}")
+
+    def _pause(self, problem: str, retry_after: str = "") -> None:
+        if not (self._pauses and self._may_retry):
+            raise _Fault(problem)
+        usual = self._pauses.pop(0)
+        sleep(min(float(retry_after), MAX_PAUSE) if retry_after.isdecimal() else usual)
+
+    def _quote(self, words: str) -> str:
+        """A server's or a model's words, on one short line and without the key."""
+        if key := self._provider.endpoint.key():
+            words = words.replace(key, "[key]")
+        return excerpt(" ".join(words.replace("`", "'").split()), 200)
+
+
+def _server_message(body: object) -> str:
+    while isinstance(body, dict):
+        body = body.get("error") or body.get("message")
+    return body if isinstance(body, str) else ""
+
+
+def _complaint(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return "it is empty"
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return "it is not JSON"
+    place = ".".join(map(str, first["loc"]))
+    return (f"{place}: " if place else "") + first["msg"].removeprefix("Value error, ")
