@@ -1,6 +1,5 @@
 """Reading text the way people save it, and writing it whole or not at all."""
 
-import codecs
 import gzip
 import io
 import os
@@ -23,11 +22,11 @@ STDIN = "-"
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (  # by the first four bytes: a byte order mark, or the zeros of ASCII in UTF-16
+    (rb"\xff\xfe\0\0|\0\0\xfe\xff", "utf-32"),
+    (rb"\xff\xfe|\xfe\xff", "utf-16"),
+    (rb"[^\0]\0[^\0]\0", "utf-16-le"),
+    (rb"\0[^\0]\0[^\0]", "utf-16-be"),
 )
 
 
@@ -45,7 +44,7 @@ def open_text(path: StrPath) -> Iterator[TextIO]:
             head, stream = _peek(_open(path, stack))
             if head.startswith(_GZIP_MAGIC):
                 head, stream = _peek(stack.enter_context(gzip.GzipFile(fileobj=stream)))
-            encoding = next((e for m, e in _BYTE_ORDER_MARKS if head.startswith(m)), "utf-8-sig")
+            encoding = next((e for start, e in _ENCODINGS if re.match(start, head)), "utf-8-sig")
             yield io.TextIOWrapper(stream, encoding, errors="surrogateescape")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{name}: the gzip data is damaged or cut short") from error

@@ -69,7 +69,8 @@ def _problems(found: list[Found], program: Program, *, with_lint: bool) -> Itera
     yield from check_safety(program)
     yield from check_types(program, _excuses(found))
     if with_lint:
-        yield from lint(program)
+        # Enough to fill the report, even if every error hides one.
+        yield from islice(lint(program), 2 * MAX_PROBLEMS + 1)
 
 
 def _excuses(found: list[Found]) -> Callable[[str], bool]:

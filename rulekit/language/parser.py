@@ -1,11 +1,12 @@
 """Rule text to typed items. This module and `syntax_errors` are the only users of Lark."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
@@ -13,9 +14,19 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from rulekit.errors import InputError
 from rulekit.language import syntax_errors
 from rulekit.language.diagnostics import MAX_PROBLEMS, Diagnostic, Span, error
-from rulekit.language.facts import ANY, Value, excerpt, is_name, parse_number, parse_string
+from rulekit.language.facts import (
+    ANY,
+    MAX_ARGUMENTS,
+    Value,
+    excerpt,
+    is_name,
+    parse_number,
+    parse_string,
+)
+from rulekit.language.limits import MAX_EFFECTS
 from rulekit.language.program import Item
 from rulekit.language.rules import (
+    MAX_CONDITIONS,
     Atom,
     Comparison,
     Condition,
@@ -39,6 +50,7 @@ _BOUNDARY = re.compile(
     r'|^(?P<keyword>[ \t]*+(?:rule|derive|goal|type|fluent|action|import)[ \t]++(?=[\w"]))',
     re.MULTILINE,
 )
+_MAX_COMMAS = (1 + MAX_CONDITIONS + MAX_EFFECTS) * MAX_ARGUMENTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,23 +71,52 @@ def parse(text: str, file: str) -> tuple[list[Item | Import | Unreadable], list[
     whole = Span(file, text, 0, len(text))
     items: list[Item | Import | Unreadable] = []
     problems: list[Diagnostic] = []
-    with suppress(UnexpectedInput):
-        return [*_parse(whole, problems)], problems
-    cuts = (
-        found.end() if found["brace"] else found.start()
-        for found in _BOUNDARY.finditer(text)
-        if found.lastgroup
-    )
-    for start, end in pairwise([0, *cuts, len(text)]):
+    doubtful = False
+    for piece in _pieces(whole):
         if len(problems) > MAX_PROBLEMS:
-            return [*items, Unreadable(whole.within(start, len(text)))], problems
-        piece = whole.within(start, end)
+            items.append(Unreadable(piece.to(whole)))
+            break
+        if oversized := _oversized(piece):
+            items.append(Unreadable(piece))
+            problems.append(oversized)
+            continue
         try:
             items += _parse(piece, problems)
         except UnexpectedInput as failure:
             items.append(Unreadable(piece))
             problems.append(syntax_errors.explain(failure, piece))
+            doubtful |= syntax_errors.ends_early(failure) and piece.end < whole.end
+    if doubtful:  # the keyword that seemed to open an item may be a fact of that name
+        with suppress(UnexpectedInput):
+            others: list[Diagnostic] = []
+            return [*_parse(whole, others)], others
     return items, problems
+
+
+def _pieces(whole: Span) -> Iterator[Span]:
+    """The text cut between items, so that an error in one does not hide the next."""
+    cuts = (
+        found.end() if found["brace"] else found.start()
+        for found in _BOUNDARY.finditer(whole.source)
+        if found.lastgroup
+    )
+    for start, end in pairwise(chain([0], cuts, [whole.end])):
+        if whole.source[start:end].strip():
+            yield whole.within(start, end)
+
+
+def _oversized(piece: Span) -> Diagnostic | None:
+    """Refuse a block that is far beyond the limits without the cost of parsing it."""
+    text = piece.text
+    if text.count(",") <= _MAX_COMMAS:
+        return None
+    bare = _BOUNDARY.sub(lambda found: " " * len(found[0]), text)
+    brace = bare.find("{")
+    if brace < 0 or bare.count(",", brace) <= _MAX_COMMAS:
+        return None
+    limits = f"{MAX_CONDITIONS} conditions, {MAX_EFFECTS} effects or {MAX_ARGUMENTS} arguments"
+    message = f"more than the limit of {limits}"
+    return error("limit", piece.within(brace, brace + 1), message, "split this block")
 
 
 def _parse(piece: Span, problems: list[Diagnostic]) -> list[Item | Import]:

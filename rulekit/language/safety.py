@@ -70,8 +70,8 @@ def _bound(leaf: Atom | Comparison, bound: _Bound, *, wildcards: bool) -> Iterat
             hint = "use a constant, or a variable that a condition binds"
             yield error("misplaced-wildcard", span, "`_` does not say which value is meant", hint)
         elif isinstance(term, Variable) and term not in bound:
-            advice = "bind it in `when`, or in a fact that must hold"
-            advice += ", or write `_` for every value" if wildcards else ""
+            advice = "bind it in a fact that must hold; `not` and comparisons bind nothing"
+            advice += ", and `_` matches every value" if wildcards else ""
             hint = did_you_mean(term.name, (variable.name for variable in bound), advice)
             yield error("unbound-variable", span, f"variable `{term.name}` is unbound", hint)
 

@@ -45,9 +45,7 @@ _HINTS = {
     **dict.fromkeys((".", ";", ":"), "lines need no punctuation; remove it"),
     **dict.fromkeys(("/", "%"), "a comment starts with `#`"),
     **dict.fromkeys("'\u2018\u2019\u201c\u201d", 'strings take straight double quotes: "..."'),
-    "\0": "this may be UTF-16 without a byte order mark; save the file as UTF-8",
     "-": "a name cannot contain `-`; use `_`, or double quotes for a value",
-    "(": "facts do not nest; join them through a variable",
     "?": "a variable starts with a capital letter",
 }
 
@@ -58,7 +56,7 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
     accepted = {name.lstrip("_") for name in terminals}
     expected = [words for name, words in _TERMINALS.items() if name in accepted]
     wanted = " or ".join(filter(None, (", ".join(expected[:-1]), expected[-1])))
-    at_end = isinstance(failure, UnexpectedToken) and failure.token.type == "$END"
+    at_end = ends_early(failure)
     position = len(item.text) if at_end else failure.pos_in_stream or 0
     first, earlier, previous, found = _neighbours(item, position)
     shape = _SHAPES.get(first.text, _SHAPES["rule"])
@@ -77,6 +75,10 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
     message = f"expected {wanted}, found {excerpt(found.text)}"
     hint = _hint(previous.text, found.text, accepted) or _unfinished(accepted, shape)
     return error("syntax", found, message, hint)
+
+
+def ends_early(failure: UnexpectedInput) -> bool:
+    return isinstance(failure, UnexpectedToken) and failure.token.type == "$END"
 
 
 def _neighbours(item: Span, position: int) -> tuple[Span, Span, Span, Span]:
@@ -102,6 +104,8 @@ def _unfinished(accepted: set[str], shape: str) -> str:
 def _hint(previous: str, found: str, accepted: set[str]) -> str | None:
     if found == "(" and previous[:1].isupper():
         return f"a fact starts with a small letter: write {excerpt(previous.lower())}"
+    if found == "(" and "CLOSE" in accepted:
+        return "facts do not nest; join them through a variable"
     if found in _HINTS:
         return _HINTS[found]
     if found.startswith('"'):
