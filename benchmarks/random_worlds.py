@@ -31,7 +31,7 @@ MIN_NEAR_MISSES = 0.05
 """The share that must go differently if any one condition or effect is left out."""
 MIN_CHANGING = 0.35
 """The share of all transitions that must change the state."""
-MIN_DRIFT = 0.2
+MIN_DRIFT = 0.18
 """The share of an altered action's trials that must go differently after a drift."""
 HEADROOM = 1.6
 """A new law must beat the minimums by this factor, because its own effects use up its chances."""
@@ -345,6 +345,9 @@ def _draw_failure(random: Random, vocabulary: Vocabulary, action: Action) -> tup
     return tuple(sketch.conditions)
 
 
+_ALTERATIONS = ("replace", "loosen", "tighten", "redirect")
+
+
 def _alter(random: Random, vocabulary: Vocabulary, action: Action, law: Law, how: str) -> Law:
     sketch = Sketch(random, vocabulary, action).resume(law)
     if how == "replace":
@@ -449,11 +452,16 @@ class RandomWorld:
         random = Random(f"drift {seed} {self.vocabulary.sorts}")
         trials = self._trials(random)
         while True:
-            actions = list(self.actions)
-            for place in random.sample(range(len(actions)), random.randint(1, 2)):
-                actions[place] = self._drift(random, actions[place], trials[actions[place].name])
-            world = replace(self, actions=tuple(actions))
-            if world != self and world._is_fair(world._trials(random)):
+            altered: dict[str, Action] = {}
+            for how in random.sample(_ALTERATIONS, random.randint(1, 2)):
+                for action in random.sample(self.actions, len(self.actions)):
+                    if action.name not in altered and (
+                        result := self._drift(random, action, how, trials[action.name])
+                    ):
+                        altered[action.name] = result
+                        break
+            world = replace(self, actions=tuple(altered.get(a.name, a) for a in self.actions))
+            if altered and world._is_fair(world._trials(random)):
                 return world
 
     def log(self, transitions: int, seed: int, prefix: str) -> list[dict[str, Any]]:
@@ -515,9 +523,10 @@ class RandomWorld:
                 return world
         return None
 
-    def _drift(self, random: Random, action: Action, trials: Sequence[Trial]) -> Action:
-        """The action with one law altered, or as it was if no fair alteration turns up."""
-        how = random.choice(["replace", "loosen", "tighten", "redirect"])
+    def _drift(
+        self, random: Random, action: Action, how: str, trials: Sequence[Trial]
+    ) -> Action | None:
+        """The action with one law altered in this way, if a fair alteration turns up."""
         for _ in range(40):
             index = random.randrange(len(action.laws))
             law = _alter(random, self.vocabulary, action, action.laws[index], how)
@@ -525,7 +534,7 @@ class RandomWorld:
             fair = _law_is_fair(altered, index, trials)
             if fair and _differ(action, altered, trials, MIN_DRIFT):
                 return altered
-        return action
+        return None
 
     def _is_fair(self, trials: Mapping[str, Sequence[Trial]]) -> bool:
         changing = sum(bool(a.changes(*trial)) for a in self.actions for trial in trials[a.name])
