@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rulekit.errors import InputError
+from rulekit.language.words import printable
 
 MAX_ARGUMENTS = 64
 
@@ -128,7 +129,7 @@ def format_call(name: str, args: Iterable[str]) -> str:
 def excerpt(text: str, width: int = 60) -> str:
     """A user's text, made safe and short enough to quote in a message."""
     short = text if len(text) <= width else text[: width - 3] + "..."
-    return "`" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in short) + "`"
+    return f"`{printable(short)}`"
 
 
 def _format_number(number: Decimal) -> str:

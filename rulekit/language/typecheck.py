@@ -20,6 +20,7 @@ from rulekit.language.rules import (
 )
 from rulekit.language.spelling import slips
 from rulekit.language.vocabulary import BUILT_IN_TYPES, Declaration, Parameter, Type, Vocabulary
+from rulekit.language.words import count
 
 
 def check_duplicates(items: Iterable[Item]) -> Iterator[Diagnostic]:
@@ -115,7 +116,7 @@ def _arities(atoms: Sequence[Atom], declared: dict[str, Declaration]) -> Iterato
         earlier = first.setdefault(atom.name, atom)
         if declaration := declared.get(atom.name):
             if len(atom.args) != len(declaration.parameters):
-                takes = _count(len(declaration.parameters))
+                takes = count(len(declaration.parameters), "argument")
                 message = f"`{atom.name}` takes {takes}, not {len(atom.args)}"
                 hint = f"it is declared as: {replace(declaration, description='')}"
                 if declaration.keyword == "type":
@@ -123,7 +124,7 @@ def _arities(atoms: Sequence[Atom], declared: dict[str, Declaration]) -> Iterato
                 yield error("wrong-arity", atom.span, message, hint)
         elif len(atom.args) != len(earlier.args):
             message = (
-                f"`{atom.name}` has {_count(len(atom.args))} here "
+                f"`{atom.name}` has {count(len(atom.args), 'argument')} here "
                 f"and {len(earlier.args)} at {earlier.span}"
             )
             hint = "the two never match the same fact; is an argument missing?"
@@ -220,7 +221,3 @@ def _value_hint(value: Value, wanted: str, vocabulary: Vocabulary) -> str:
     members = [format_value(member) for member in kind.members[:1000]]
     listed = ", ".join(members if len(members) <= 10 else [*members[:10], "..."])
     return did_you_mean(format_value(value), members, f"use one of: {listed}")
-
-
-def _count(arguments: int) -> str:
-    return f"{arguments} argument{'' if arguments == 1 else 's'}"

@@ -1,0 +1,95 @@
+"""Making a rule that a search found read like one that a person wrote."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, count
+
+from rulekit.language.facts import ANY, Value
+from rulekit.language.rules import (
+    Atom,
+    Comparison,
+    Condition,
+    Does,
+    Rule,
+    Term,
+    Variable,
+    atoms_in,
+    variables_in,
+)
+from rulekit.language.subsumption import substitute, substitute_atom, substitute_effect
+from rulekit.language.vocabulary import Vocabulary
+
+
+def tidy(rule: Rule, vocabulary: Vocabulary) -> Rule:
+    """The same claim, named after its effect and with variables named after their types."""
+    rule = _with_a_variable(_without_equalities(rule))
+    types = _types(rule, vocabulary)
+    letters = chain("XYZUVW", (f"X{n}" for n in count(7)))
+    used: Counter[str] = Counter()
+    names: dict[Variable, Term] = {}
+    for variable in variables_in((rule.action, *rule.conditions)):
+        stem = types.get(variable, "").title().replace("_", "")
+        stem = stem if stem[:1].isupper() else next(letters)
+        used[stem] += 1
+        names[variable] = Variable(stem if used[stem] == 1 else f"{stem}_{used[stem]}")
+    return replace(_substituted(rule, names), name=_name(rule))
+
+
+def _name(rule: Rule) -> str:
+    if rule.outcome is False or not rule.effects:
+        return f"{rule.action.name}_{'succeeds' if rule.outcome else 'fails'}"
+    effect = rule.effects[0]
+    verb = "makes" if effect.does is Does.ADD else "ends"
+    return f"{rule.action.name}_{verb}_{effect.atom.name}"
+
+
+def _without_equalities(rule: Rule) -> Rule:
+    """`when set(X, Y) if Y = high` reads better as `when set(X, high)`."""
+    for condition in rule.conditions:
+        match condition:
+            case Comparison("=", (Variable() as variable, value)) if isinstance(value, Value):
+                rest = replace(rule, conditions=tuple(c for c in rule.conditions if c != condition))
+                return _without_equalities(_substituted(rest, {variable: value}))
+    return rule
+
+
+def _with_a_variable(rule: Rule) -> Rule:
+    """A rule with no variable has one binding and cannot pass the gate, so name each `_`."""
+    if rule.variables:
+        return rule
+    fresh = (Variable(f"W{n}") for n in count())
+
+    def named(condition: Condition) -> Condition:
+        if not isinstance(condition, Atom):
+            return condition
+        return replace(
+            condition, args=tuple(next(fresh) if a is ANY else a for a in condition.args)
+        )
+
+    return replace(rule, conditions=tuple(map(named, rule.conditions)))
+
+
+def _types(rule: Rule, vocabulary: Vocabulary) -> dict[Variable, str]:
+    """The most specific declared type of each variable that has one."""
+
+    def uses() -> Iterator[tuple[Term, str]]:
+        for atom in (rule.action, *atoms_in(rule.conditions)):
+            declared = vocabulary.actions if atom is rule.action else vocabulary.fluents
+            if atom.name in declared:
+                kinds = (parameter.type for parameter in declared[atom.name].parameters)
+                yield from zip(atom.args, kinds, strict=False)
+            elif atom.name in vocabulary.types:
+                yield from ((term, atom.name) for term in atom.args)
+
+    by_depth = sorted(uses(), key=lambda use: len(vocabulary.lineage(use[1])))
+    return {t: kind for t, kind in by_depth if isinstance(t, Variable) and kind != "any"}
+
+
+def _substituted(rule: Rule, values: dict[Variable, Term]) -> Rule:
+    return replace(
+        rule,
+        action=substitute_atom(rule.action, values),
+        conditions=tuple(substitute(condition, values) for condition in rule.conditions),
+        effects=tuple(substitute_effect(effect, values) for effect in rule.effects),
+    )

@@ -1,0 +1,1 @@
+"""The search for conditions, which serves both narrowing and induction."""

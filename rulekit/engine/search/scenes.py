@@ -1,0 +1,109 @@
+"""A state, indexed by what can be said of each value and of each few values together.
+
+Searches handle millions of these descriptions, so they are plain tuples. An argument is a hole to
+be filled with a variable (0, 1, 2), the `LOCAL` variable of a join, None for `_`, or a constant
+wrapped in a tuple.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, product
+
+from rulekit.engine.search.constants import Constants, places
+from rulekit.language.facts import ANY, Fact, Pattern, Value, Wildcard
+from rulekit.language.states import State
+
+Argument = int | None | tuple[Value]
+Part = tuple[str, tuple[Argument, ...]]
+Shape = tuple[Part, ...]
+"""One fact, or a join: two facts that share the `LOCAL` variable."""
+
+LOCAL = -1
+MAX_HOLES = 3
+
+_MAX_PER_VALUE = 12  # a value with more descriptions than this takes part in joins only with these
+
+
+class Scene:
+    """`shapes[values]` lists the shapes that are true with those values in their holes."""
+
+    def __init__(self, state: State, constants: Constants, joins: bool) -> None:
+        self.state = state
+        found: dict[tuple[Value, ...], dict[Shape, None]] = defaultdict(dict)
+        self.fillers: dict[Part, list[tuple[Value, ...]]] = defaultdict(list)
+        for fact in sorted(state.true, key=repr):
+            for values, part in _descriptions(fact, constants):
+                if (part,) not in found[values]:
+                    found[values][part,] = None
+                    self.fillers[part].append(values)
+        if joins:
+            for values, shape in list(_joins(found)):
+                found[values][shape] = None
+        self.shapes = {values: list(shapes) for values, shapes in found.items()}
+        self.most_holes = max(map(len, self.shapes), default=0)
+
+    def in_doubt(self, shape: Shape, values: Sequence[Value | Wildcard]) -> bool:
+        """Whether unknown facts might make the shape true. It errs towards doubt."""
+        for name, arguments in shape:
+            args = tuple(_fill(argument, values) for argument in arguments)
+            known = tuple(arg for arg in args if arg is not ANY)
+            if len(known) == len(args):
+                if self.state.truth(Fact(name, known)) is None:
+                    return True
+            elif any(pattern.overlaps(Pattern(name, args)) for pattern in self.state.unknown):
+                return True
+        return False
+
+
+def scene_of(state: State, constants: Constants, *, joins: bool) -> Scene:
+    present = constants.intersection(place for fact in state.true for place in places(fact))
+    return _cached_scene(state, present, joins)
+
+
+_cached_scene = lru_cache(maxsize=2048)(Scene)
+
+
+def _fill(argument: Argument, values: Sequence[Value | Wildcard]) -> Value | Wildcard:
+    if argument is None or argument == LOCAL:
+        return ANY
+    return argument[0] if isinstance(argument, tuple) else values[argument]
+
+
+def _descriptions(fact: Fact, constants: Constants) -> Iterator[tuple[tuple[Value, ...], Part]]:
+    """Each way to keep a few of a fact's arguments, as holes or constants, and drop the rest."""
+    nameable = [place in constants for place in places(fact)]
+    arity = len(fact.args)
+    for size in range(min(arity, MAX_HOLES if arity <= 6 else 2) + 1):
+        for kept in combinations(range(arity), size):
+            for named in product(*([False, True] if nameable[i] else [False] for i in kept)):
+                arguments: list[Argument] = [None] * arity
+                values: list[Value] = []
+                for position, is_named in zip(kept, named, strict=True):
+                    arguments[position] = (fact.args[position],) if is_named else len(values)
+                    values += [] if is_named else [fact.args[position]]
+                yield tuple(values), (fact.name, tuple(arguments))
+
+
+def _joins(
+    found: dict[tuple[Value, ...], dict[Shape, None]],
+) -> Iterator[tuple[tuple[Value, ...], Shape]]:
+    """Being related to something with a property, and something having two properties."""
+    properties = {
+        values[0]: [_refill(part, [LOCAL]) for (part,) in shapes if None not in part[1]]
+        for values, shapes in found.items()
+        if len(values) == 1
+    }
+    for parts in properties.values():
+        parts.sort(key=lambda part: (len(part[1]), repr(part)))
+        del parts[_MAX_PER_VALUE:]
+        yield from (((), pair) for pair in combinations(parts, 2))
+    for values, shapes in found.items():
+        if len(values) == 2:
+            for (link,), (near, holes) in product(shapes, [(0, [0, LOCAL]), (1, [LOCAL, 0])]):
+                for part in properties.get(values[1 - near], ()):
+                    yield (values[near],), (_refill(link, holes), part)
+
+
+def _refill(part: Part, holes: Sequence[int]) -> Part:
+    return part[0], tuple(holes[a] if isinstance(a, int) else a for a in part[1])

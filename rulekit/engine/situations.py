@@ -1,0 +1,112 @@
+"""States as clingo facts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import product
+from typing import TypeVar
+
+from rulekit.engine.compiler import Compilation
+from rulekit.errors import InputError
+from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
+from rulekit.language.program import Program
+from rulekit.language.rules import Rule
+from rulekit.language.states import State
+
+MAX_UNKNOWN_FACTS = 1_000_000
+
+_BATCH = 500  # situations in one solver call; grounding slows down as a program grows
+
+Case = TypeVar("Case")
+Key = TypeVar("Key", bound=Hashable)
+Result = TypeVar("Result")
+
+
+def restrict(state: State, signatures: Collection[Signature]) -> State:
+    """The part of a state that is about these predicates."""
+    true = frozenset(fact for fact in state.true if (fact.name, len(fact.args)) in signatures)
+    if not state.unknown:
+        return State(true)
+    if EVERYTHING in state.unknown:
+        unknown = frozenset(Pattern(name, (ANY,) * arity) for name, arity in signatures)
+    else:
+        unknown = frozenset(p for p in state.unknown if (p.name, len(p.args)) in signatures)
+    return State(true, frozenset(f for f in state.false if f.signature in signatures), unknown)
+
+
+def unknown_facts(
+    compiled: Compilation, state: State, context: Iterable[Fact | Pattern] = ()
+) -> list[Pattern]:
+    """Each fact that the unknown patterns leave open, with `_` for any value not in sight.
+
+    `context` holds whatever else mentions values that a rule could meet in this state.
+    """
+    if not state.unknown:
+        return []
+    mentioned = (arg for fact in (*mentions(state), *context) for arg in fact.args)
+    domain: list[Value | Wildcard] = sorted({ANY, *compiled.constants, *mentioned}, key=repr)
+    size = sum(len(domain) ** pattern.args.count(ANY) for pattern in state.unknown)
+    if size > MAX_UNKNOWN_FACTS:
+        widest = max(state.unknown, key=lambda pattern: pattern.args.count(ANY))
+        raise InputError(
+            f"the unknown pattern `{widest}` ranges over {len(domain):,} values, which passes "
+            f"the limit of {MAX_UNKNOWN_FACTS:,} unknown facts in a state; fix one of its arguments"
+        )
+    taken = {slot for fact in state.true for slot in _single_slots(compiled, fact)}
+    known: set[Fact | Pattern] = {*state.true, *state.false}
+    facts = dict.fromkeys(
+        Pattern(pattern.name, args)
+        for pattern in sorted(state.unknown, key=repr)
+        for args in product(*(domain if arg is ANY else [arg] for arg in pattern.args))
+    )
+    return [f for f in facts if f not in known and taken.isdisjoint(_single_slots(compiled, f))]
+
+
+def mentions(state: State) -> tuple[Fact | Pattern, ...]:
+    return (*state.true, *state.false, *state.unknown)
+
+
+def encode(
+    compiled: Compilation, name: object, state: State, context: Iterable[Fact | Pattern] = ()
+) -> Iterator[str]:
+    """The facts of a state that has been restricted to what the rules read."""
+    term = compiled.symbols.term
+    yield from (f"listed({name},{term(fact)})." for fact in state.true)
+    yield from (f"unknown({name},{term(f)})." for f in unknown_facts(compiled, state, context))
+
+
+def solve_by_action(
+    program: Program,
+    rules: Sequence[Rule],
+    cases: Iterable[tuple[Fact, Case]],
+    essence: Callable[[Compilation, Case], Key],
+    solve: Callable[[Compilation, Sequence[Rule], Sequence[Key]], Sequence[Result]],
+) -> dict[int, Result]:
+    """Put each case to the rules for its action. Cases with no such rule are left out.
+
+    Cases are reduced to their `essence`, and each distinct essence is solved once.
+    """
+    relevant = defaultdict(list)
+    for rule in rules:
+        relevant[rule.action.signature].append(rule)
+    grouped = defaultdict(list)
+    for position, (action, case) in enumerate(cases):
+        if action.signature in relevant:
+            grouped[action.signature].append((position, case))
+    results: dict[int, Result] = {}
+    for signature, group in grouped.items():
+        compiled = Compilation(program, relevant[signature])
+        positions = defaultdict(list)
+        for position, case in group:
+            positions[essence(compiled, case)].append(position)
+        keys = list(positions)
+        for start in range(0, len(keys), _BATCH):
+            batch = keys[start : start + _BATCH]
+            for key, result in zip(batch, solve(compiled, relevant[signature], batch), strict=True):
+                results |= dict.fromkeys(positions[key], result)
+    return results
+
+
+def _single_slots(compiled: Compilation, fact: Fact | Pattern) -> list[object]:
+    """The places with room for one value that this fact would fill."""
+    positions = compiled.vocabulary.single_positions(fact.name, len(fact.args))
+    return [(fact.name, i, fact.args[:i], fact.args[i + 1 :]) for i in positions]

@@ -1,0 +1,69 @@
+"""Running clingo. This is the only module that imports it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from importlib.resources import files
+from types import SimpleNamespace
+
+import clingo
+
+from rulekit.errors import RunError
+
+Answer = Mapping[str, list[tuple[int, ...]]]
+"""Shown atoms by predicate. Each is flattened to the numbers in it: `a(1, p2(3))` is (1, 2, 3)."""
+
+_NUMBERS = re.compile(r"\d+")
+
+
+def solve(
+    encodings: Iterable[str],
+    program: Iterable[str],
+    tests: Mapping[str, Callable[..., bool]] | None = None,
+    seed: int | None = None,
+) -> Answer | None:
+    """The best answer set of files from `solver/` and more program text, if there is one.
+
+    The program may call each of `tests` on numbers, as `@name(1, 2) = 1`. A seed breaks ties.
+    """
+    options = [] if seed is None else ["--sign-def=rnd", "--rand-freq=0.2", f"--seed={seed}"]
+    control = clingo.Control(["--warn=none", *options])
+    context = SimpleNamespace(**{name: _external(test) for name, test in (tests or {}).items()})
+    shown: list[str] | None = None
+    try:
+        control.add("\n".join([*map(_encoding, encodings), *program]))
+        control.ground([("base", [])], context)
+        with control.solve(yield_=True) as models:
+            for model in models:  # each is better than the last, and dies with its iteration
+                shown = [str(symbol) for symbol in model.symbols(shown=True)]
+    except (RuntimeError, MemoryError) as error:
+        raise RunError(f"the solver failed: {error or 'out of memory'}") from error
+    if shown is None:
+        return None
+    answer = defaultdict(list)
+    for atom in shown:
+        answer[atom.partition("(")[0]].append(tuple(map(int, _NUMBERS.findall(atom))))
+    return answer
+
+
+def deduce(
+    encodings: Iterable[str],
+    program: Iterable[str],
+    tests: Mapping[str, Callable[..., bool]] | None = None,
+) -> Answer:
+    """Like `solve`, for a program that always has an answer."""
+    answer = solve(encodings, program, tests)
+    assert answer is not None, "a program without constraints on its input has an answer"
+    return answer
+
+
+@cache
+def _encoding(name: str) -> str:
+    text = files("rulekit.solver").joinpath(f"{name}.lp").read_text(encoding="utf-8")
+    return re.sub(r"%.*", "", text)
+
+
+def _external(test: Callable[..., bool]) -> Callable[..., clingo.Symbol]:
+    no, yes = clingo.Number(0), clingo.Number(1)
+    return lambda *args: yes if test(*(arg.number for arg in args)) else no

@@ -1,0 +1,8 @@
+% A prediction for each situation, on top of expectations.lp.
+
+% A wildcard is reported as the removal of those matches that are known to hold.
+in_view(S, Fact) :- true(S, Fact).
+
+#show expected/3.
+#show expected_outcome/2.
+#show speaks/2.
