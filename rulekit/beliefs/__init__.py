@@ -1,0 +1,1 @@
+"""What is believed and why: the ledger, the lifecycle of rules, and their provenance."""

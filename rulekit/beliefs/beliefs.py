@@ -1,0 +1,102 @@
+"""The public face of a ledger."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Self
+
+from rulekit.beliefs.belief import Belief, Update
+from rulekit.beliefs.episode import Episode
+from rulekit.beliefs.events import Status
+from rulekit.beliefs.intake import take_program
+from rulekit.beliefs.store import Store
+from rulekit.engine.gate import Gate
+from rulekit.errors import InputError
+from rulekit.files import StrPath
+from rulekit.language.diagnostics import did_you_mean
+from rulekit.language.facts import Fact, excerpt
+from rulekit.language.loader import parse_rules
+from rulekit.language.program import Program
+from rulekit.language.states import State, Transition, as_state
+
+PERSON = "a person"
+
+
+class Beliefs:
+    """Rules and their evidence, kept in a ledger file or, without one, in memory.
+
+    An existing ledger is continued. With `learn`, surprises become candidate rules. `gate` is
+    fixed when the ledger is created. Each call is stored whole or not at all. An instance belongs
+    to one thread; several may share a file, and each catches up with the others when it writes.
+    """
+
+    def __init__(
+        self,
+        ledger: StrPath | None = None,
+        *,
+        learn: bool = True,
+        gate: Gate | None = None,
+        create: bool = True,
+    ) -> None:
+        self.store = Store(ledger, learn=learn, gate=gate, create=create)
+        """For the rest of rulekit. It is not part of the public API."""
+
+    def __getitem__(self, name: str) -> Belief:
+        if name not in self.store.knowledge.beliefs:
+            names = list(self.store.knowledge.beliefs)
+            listed = f"it has {', '.join(names[:10])}" if names else "it has none"
+            hint = did_you_mean(name, names, listed + ", ..." * (len(names) > 10))
+            raise InputError(f"the ledger has no rule called {excerpt(name)}; {hint}")
+        return self.store.knowledge.beliefs[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.store.knowledge.beliefs
+
+    def __iter__(self) -> Iterator[Belief]:
+        """Every rule, retired ones included, oldest first."""
+        return iter(list(self.store.knowledge.beliefs.values()))
+
+    def committed(self) -> Program:
+        """The rules that have authority. To act on them, use an `Episode`, which records it."""
+        return self.store.knowledge.program(Status.COMMITTED)
+
+    def add(self, rules: Program | str) -> list[Update]:
+        """Add a person's rules as candidates. The whole ledger counts as their evidence."""
+        return self._add(rules, PERSON, fitted=False)
+
+    def propose(self, rules: Program | str, *, author: str) -> list[Update]:
+        """Add rules that were written with sight of the ledger. Only later evidence counts."""
+        return self._add(rules, author, fitted=True)
+
+    def record(
+        self, transitions: Iterable[Transition], *, progress: Callable[[int], None] | None = None
+    ) -> list[Update]:
+        """Live through transitions in order, and return what happened to the rules.
+
+        `progress` is told now and then how many are done.
+        """
+        return self.store.record(transitions, progress)
+
+    def episode(
+        self,
+        name: str | int,
+        state: State | Iterable[str | Fact] | None = None,
+        *,
+        group: str | int | None = None,
+    ) -> Episode:
+        """Start an episode in a state, or go on with one where the ledger left it."""
+        return Episode(self.store, name, None if state is None else as_state(state), group)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _add(self, rules: Program | str, author: str, fitted: bool) -> list[Update]:
+        program = parse_rules(rules) if isinstance(rules, str) else rules
+        with self.store.writing() as knowledge:
+            known, seen = len(knowledge.updates), len(knowledge.transitions)
+            take_program(knowledge, program, author, seen - 1 if fitted and seen else None)
+            return knowledge.updates[known:]

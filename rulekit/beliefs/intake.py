@@ -1,0 +1,118 @@
+"""Putting rules and transitions together, in order, with as few solver calls as possible."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.events import Defined, Observed, Proposed
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.beliefs.learning import explain_surprises, retire_outdone
+from rulekit.beliefs.lifecycle import admit, versions_to_check, weigh
+from rulekit.engine.verdicts import Verdict, judge
+from rulekit.errors import InputError
+from rulekit.language.facts import Signature
+from rulekit.language.loader import parse_rules
+from rulekit.language.program import Program
+from rulekit.language.rules import atoms_in
+from rulekit.language.safety import dependencies
+from rulekit.language.states import Transition
+from rulekit.language.subsumption import equivalent
+
+CHUNK = 1000
+"""How many transitions are checked ahead of the one being lived through."""
+
+
+def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: bool) -> None:
+    """Live through transitions one by one. Checking ahead changes the cost, not the result."""
+    ahead = _Lookahead(knowledge.definitions, chunk, len(knowledge.transitions))
+    for transition in chunk:
+        at, action = len(knowledge.transitions), transition.action.signature
+        knowledge.add(Observed(transition))
+        known = len(knowledge.updates)
+        verdicts = _weigh_all(knowledge, knowledge.about[action], at, ahead)
+        if learn:
+            if any(u.event in ("committed", "narrowed") for u in knowledge.updates[known:]):
+                retire_outdone(knowledge, action, at)
+            explain_surprises(knowledge, at, verdicts)
+
+
+def take_program(knowledge: Knowledge, program: Program, author: str, origin: int | None) -> None:
+    """Admit the rules that are new. Those with no origin live through the whole ledger."""
+    _define(knowledge, program)
+    new: dict[Signature, list[Belief]] = {}
+    for rule in program.rules:
+        if not (belief := knowledge.beliefs.get(rule.name)):
+            proposal = Proposed(rule, author, origin, f"supplied by {author}")
+            new.setdefault(rule.action.signature, []).append(admit(knowledge, proposal))
+        elif not any(rule == known or equivalent(rule, known) for known in belief.versions):
+            raise InputError(
+                f"{rule.span}: the ledger has a different rule called `{rule.name}`; "
+                "rename this one, or use a new ledger"
+            )
+    for start in range(0, len(knowledge.transitions) if new and origin is None else 0, CHUNK):
+        chunk = knowledge.transitions[start : start + CHUNK]
+        ahead = _Lookahead(knowledge.definitions, chunk, start)
+        for at, transition in enumerate(chunk, start):
+            _weigh_all(knowledge, new.get(transition.action.signature, ()), at, ahead)
+
+
+def _weigh_all(
+    knowledge: Knowledge, beliefs: Iterable[Belief], at: int, ahead: "_Lookahead"
+) -> dict[str, Verdict]:
+    """Weigh one transition for each belief, and return the verdicts on the live ones."""
+    versions = [(belief, number) for belief in beliefs for number in versions_to_check(belief)]
+    current = {}
+    for (belief, number), verdict in zip(versions, ahead.verdicts(versions, at), strict=True):
+        if verdict:
+            if belief.is_live and number == len(belief.versions):
+                current[belief.name] = verdict
+            weigh(knowledge, belief, number, at, verdict)
+    return current
+
+
+class _Lookahead:
+    """Verdicts on a chunk, computed for the rest of it when a version is first asked about."""
+
+    def __init__(self, definitions: Program, chunk: Sequence[Transition], start: int) -> None:
+        self._definitions, self._chunk, self._start = definitions, chunk, start
+        self._found: dict[tuple[Belief, int], dict[int, Verdict]] = {}
+
+    def verdicts(self, versions: Sequence[tuple[Belief, int]], at: int) -> list[Verdict | None]:
+        if missing := [version for version in versions if version not in self._found]:
+            rules = [replace(b.versions[n - 1], name=str(i)) for i, (b, n) in enumerate(missing)]
+            self._found |= {version: {} for version in missing}
+            found = judge(self._definitions, rules, self._chunk[at - self._start :])
+            for position, verdicts in enumerate(found, at):
+                for i, verdict in verdicts.items():
+                    self._found[missing[int(i)]][position] = verdict
+        return [self._found[version].get(at) for version in versions]
+
+
+def _define(knowledge: Knowledge, program: Program) -> None:
+    """Add a program's definitions, unless they would change what past verdicts meant."""
+    old = knowledge.definitions
+    items = dict.fromkeys(
+        [*old.vocabulary, *program.vocabulary, *old.derivations, *program.derivations]
+    )
+    if len(items) == len([*old.vocabulary, *old.derivations]):
+        return
+    text = "\n".join(map(str, items))
+    merged = parse_rules(text, "<the ledger's definitions and the new ones>")
+    rules = [rule for belief in knowledge.beliefs.values() for rule in belief.versions]
+    atoms = [a for r in rules for a in atoms_in((*r.conditions, *r.requires))]
+    atoms += (effect.atom for rule in rules for effect in rule.effects)
+    derivations = [*merged.derivations, *merged.vocabulary.implied()]
+    in_use = dependencies(derivations, {atom.signature for atom in atoms})
+    for signature in sorted(in_use if knowledge.transitions else ()):
+        if _meaning(old, signature) != _meaning(merged, signature):
+            raise InputError(
+                f"the ledger's rules were judged with another meaning of `{signature[0]}`; "
+                "give the new one a new name, or use a new ledger"
+            )
+    knowledge.add(Defined(text))
+
+
+def _meaning(program: Program, signature: Signature) -> object:
+    derivations = (*program.derivations, *program.vocabulary.implied())
+    ways = {(d.head, d.conditions) for d in derivations if d.head.signature == signature}
+    return ways, program.vocabulary.single_positions(*signature)

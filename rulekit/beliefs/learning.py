@@ -1,0 +1,135 @@
+"""When to ask the inducer for a rule, and when one of its rules has been outdone."""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.events import Proposed, Status, Succeeded, Surprised
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.beliefs.lifecycle import admit, retire
+from rulekit.engine.induction import induce, kind_of
+from rulekit.engine.search.describable import is_declared
+from rulekit.engine.verdicts import Finding, Result, Verdict, judge, results
+from rulekit.language.facts import Signature
+from rulekit.language.rules import Rule
+from rulekit.language.subsumption import equivalent
+
+INDUCER = "inducer"
+
+WINDOW = 400
+"""A proposal is fitted to at most this many of the latest uses of its action."""
+
+_MIN_BROKEN_RUN = 4
+_SEARCHES_PER_TRANSITION = 8
+_PATIENCE = 16  # surprises of one kind before they are suspected of being noise
+
+
+def explain_surprises(knowledge: Knowledge, at: int, verdicts: Mapping[str, Verdict]) -> None:
+    """Propose a rule for each result of the latest transition that no sound rule foresaw."""
+    transition = knowledge.transitions[at]
+    if not transition.is_evidence:
+        return
+    foreseen = {
+        result
+        for name, verdict in verdicts.items()
+        if _is_sound(knowledge.beliefs[name], verdict)
+        for result in verdict.foreseen
+    }
+    surprises = [
+        result
+        for result in results(transition)
+        if result not in foreseen
+        and (isinstance(result, bool) or is_declared(knowledge.definitions, result.fact))
+    ]
+    if not surprises:
+        return
+    knowledge.add(Surprised(at, tuple(dict.fromkeys(map(kind_of, surprises)))))
+    for _ in range(_SEARCHES_PER_TRANSITION):
+        if not surprises:
+            return
+        surprise = surprises.pop(0)
+        if rule := _search(knowledge, at, surprise):
+            verdict = judge(knowledge.definitions, [rule], [transition])[0].get(rule.name)
+            if verdict and verdict.finding is not Finding.COUNTEREXAMPLE:
+                surprises = [other for other in surprises if other not in verdict.foreseen]
+                _propose(knowledge, rule, at, surprise)
+
+
+def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
+    """Withdraw each of the inducer's rules that better, committed rules make redundant.
+
+    Early proposals are fitted to little. Left in place, one that happens to pass the gate would
+    keep its authority for the rare situations in which it differs from the law.
+    """
+    live = [belief for belief in knowledge.about[action] if belief.is_live]
+    if len(live) < 2:
+        return
+    positions = knowledge.uses[action][-WINDOW:]
+    history = [knowledge.transitions[position] for position in positions]
+    explained: dict[str, set[tuple[int, Result]]] = {belief.name: set() for belief in live}
+    found = judge(knowledge.definitions, [belief.rule for belief in live], history)
+    for position, verdicts in zip(positions, found, strict=True):
+        for name, verdict in verdicts.items():
+            if verdict.finding is Finding.COUNTEREXAMPLE:
+                explained[name].clear()
+            else:
+                explained[name].update((position, result) for result in verdict.foreseen)
+
+    live.sort(key=lambda belief: (-len(explained[belief.name]), belief.rule.size))
+    better: list[Belief] = []
+    for belief in live:
+        own = explained[belief.name]
+        covered = not own.difference(*(explained[other.name] for other in better))
+        if belief.author == INDUCER and own and covered and not belief.streak:
+            heir = max(better, key=lambda other: len(own & explained[other.name]))
+            evidence = tuple(sorted({position for position, _ in own}))
+            retire(knowledge, belief, at, "better rules explain all that it explains", evidence)
+            knowledge.add(Succeeded(heir.name, at, belief.name))
+        elif belief.status is Status.COMMITTED:
+            better.append(belief)
+
+
+def _is_sound(belief: Belief, verdict: Verdict) -> bool:
+    """Whether a rule's being right makes a search for another one needless.
+
+    A rule that was once wrong may have been narrowed for the wrong reason. It gets a second look
+    each time that its support since then has doubled.
+    """
+    second_look = bool(belief.refutations) and belief.run.bit_count() <= 1
+    return verdict.finding is not Finding.COUNTEREXAMPLE and not second_look
+
+
+def _search(knowledge: Knowledge, at: int, surprise: Result) -> Rule | None:
+    action = knowledge.transitions[at].action.signature
+    positions = knowledge.uses[action][-WINDOW:]
+    # A result that goes on surprising may follow no law. Search less often, and expect more.
+    alike = knowledge.surprises[action, kind_of(surprise)]
+    doubt = (len(alike) - bisect_left(alike, positions[0])) // _PATIENCE
+    if doubt > 1 and len(alike) % doubt**2:
+        return None
+
+    runs: dict[int, int] = {}
+    for belief in knowledge.about[action]:
+        for position, run in belief.broken_runs.items():
+            if run >= _MIN_BROKEN_RUN and position > positions[0]:
+                index = bisect_left(positions, position)
+                runs[index] = max(run, runs.get(index, 0))
+    likeliest = {*sorted(runs)[-2:], *sorted(runs, key=runs.__getitem__)[-1:]}
+    breaks = {index: runs[index] for index in sorted(likeliest)}
+    history = [knowledge.transitions[position] for position in positions]
+    return induce(knowledge.definitions, history, surprise, breaks, demanding=doubt > 0)
+
+
+def _propose(knowledge: Knowledge, rule: Rule, at: int, surprise: Result) -> None:
+    for belief in knowledge.about[rule.action.signature]:
+        barred = belief.versions if belief.is_no_law else [belief.rule] if belief.is_live else []
+        if any(equivalent(rule, other) for other in barred):
+            return
+    names = (rule.name if n == 1 else f"{rule.name}_{n}" for n in count(1))
+    name = next(name for name in names if name not in knowledge.beliefs)
+    action = knowledge.transitions[at].action
+    what = {True: "succeeded", False: "failed"}[surprise] if isinstance(surprise, bool) else None
+    reason = f"{action} {what}" if what else f"{action} led to {surprise}"
+    admit(knowledge, Proposed(replace(rule, name=name), INDUCER, at, reason))

@@ -1,0 +1,118 @@
+"""Where events are kept: one append-only SQLite file, or a list in memory."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Protocol
+
+from rulekit.beliefs.events import Event, decode, encode
+from rulekit.beliefs.migrations import MIGRATIONS
+from rulekit.errors import InputError, RulekitError, RunError
+from rulekit.files import StrPath, require_writable
+
+APPLICATION_ID = int.from_bytes(b"rkit")
+
+_LOCK_TIMEOUT = 60.0  # seconds to wait for another writer
+
+
+class Ledger(Protocol):
+    def read(self, start: int) -> Iterator[Event]:
+        """The events after the first `start`."""
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Keep other writers out. What is appended inside is stored whole or not at all."""
+
+    def append(self, events: Sequence[Event]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class MemoryLedger:
+    def __init__(self) -> None:
+        self._events: list[Event] = []
+
+    def read(self, start: int) -> Iterator[Event]:
+        return iter(self._events[start:])
+
+    def writing(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def append(self, events: Sequence[Event]) -> None:
+        self._events += events
+
+    def close(self) -> None:
+        self._events = []
+
+
+class FileLedger:
+    """A file that is not a ledger, or is from a later release, is refused and left untouched."""
+
+    def __init__(self, path: StrPath, *, create: bool) -> None:
+        self._path = Path(path)
+        if not create and not self._path.exists():
+            raise InputError(f"{path}: there is no such ledger")
+        require_writable(path)
+        with self._explained():
+            # Resolved, so that a file called ":memory:" is a file.
+            self._db = sqlite3.connect(self._path.resolve(), _LOCK_TIMEOUT, isolation_level=None)
+            try:
+                self._migrate(create)
+            except BaseException:
+                self._db.close()
+                raise
+
+    def read(self, start: int) -> Iterator[Event]:
+        with self._explained():
+            query = "SELECT id, kind, body FROM events WHERE id > ? ORDER BY id"
+            rows = self._db.execute(query, (start,)).fetchall()
+        for number, kind, body in rows:
+            try:
+                yield decode(kind, body)
+            except (RulekitError, ValueError, LookupError, TypeError, AttributeError) as error:
+                raise InputError(f"{self._path}: record {number} is damaged") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._explained(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def append(self, events: Sequence[Event]) -> None:
+        self._db.executemany("INSERT INTO events (kind, body) VALUES (?, ?)", map(encode, events))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _migrate(self, create: bool) -> None:
+        if self._version(create) == len(MIGRATIONS):
+            return
+        with self.writing():
+            for migration in MIGRATIONS[self._version(create) :]:
+                for statement in migration:
+                    self._db.execute(statement)
+            self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _version(self, create: bool) -> int:
+        (application,) = self._db.execute("PRAGMA application_id").fetchone()
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if application != APPLICATION_ID and not (create and self._path.stat().st_size == 0):
+            raise InputError(f"{self._path}: not a rulekit ledger")
+        if version > len(MIGRATIONS):
+            raise InputError(
+                f"{self._path}: this ledger has format {version}, and this release reads up to "
+                f"{len(MIGRATIONS)}; upgrade rulekit"
+            )
+        return int(version)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.ProgrammingError as error:
+            raise InputError(f"{self._path}: {error}") from error
+        except sqlite3.OperationalError as error:
+            raise RunError(f"{self._path}: {error}") from error
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self._path}: not a rulekit ledger, or a damaged one") from error

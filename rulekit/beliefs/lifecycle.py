@@ -1,0 +1,148 @@
+"""How evidence moves a rule: commit, narrow, supersede, demote, retire, and be succeeded."""
+
+from rulekit.beliefs.belief import DEMOTIONS_THAT_END_A_LAW, Belief
+from rulekit.beliefs.events import Judged, Moved, Narrowed, Proposed, Status, Succeeded, Superseded
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.engine.gate import MAX_SUPPORTS
+from rulekit.engine.narrowing import Narrowing, narrow
+from rulekit.engine.verdicts import Binding, Finding, Verdict
+from rulekit.language.rules import Rule, Unless
+from rulekit.language.words import count
+
+COUNTEREXAMPLES_THAT_RETIRE = 4
+
+_MAX_MISTAKES = 5  # kept of one counterexample
+
+
+def admit(knowledge: Knowledge, proposal: Proposed) -> Belief:
+    """Start a rule's life as a candidate. Only a gate that asks for nothing commits it at once."""
+    knowledge.add(proposal)
+    belief = knowledge.beliefs[proposal.rule.name]
+    _try_gate(knowledge, belief, proposal.origin)
+    return belief
+
+
+def versions_to_check(belief: Belief) -> dict[int, Rule]:
+    """The current version decides the status, and the first is counted for the audit."""
+    if belief.is_live:
+        return {1: belief.versions[0], len(belief.versions): belief.rule}
+    return {1: belief.versions[0]} if belief.origin is None else {}
+
+
+def weigh(knowledge: Knowledge, belief: Belief, version: int, at: int, verdict: Verdict) -> None:
+    """Record a verdict on one version of a rule, and draw the consequences."""
+    supports = verdict.finding is Finding.SUPPORT
+    independent = knowledge.provenance.is_independent(belief.name, at) if supports else None
+    bindings = _first_version_bindings(belief, verdict)
+    mistakes = verdict.mistakes[:_MAX_MISTAKES]
+    judged = Judged(belief.name, version, at, verdict.finding, bindings, independent, mistakes)
+    knowledge.add(judged)
+    if belief.is_tested_by(judged):
+        if supports:
+            _try_gate(knowledge, belief, at)
+        elif verdict.finding is Finding.COUNTEREXAMPLE:
+            _refute(knowledge, belief, at)
+
+
+def retire(
+    knowledge: Knowledge, belief: Belief, at: int, reason: str, evidence: tuple[int, ...]
+) -> None:
+    knowledge.add(Moved(belief.name, at, Status.RETIRED, reason, evidence))
+
+
+def _try_gate(knowledge: Knowledge, belief: Belief, at: int | None) -> None:
+    if belief.status is Status.COMMITTED or belief.is_no_law:
+        return
+    witnesses = belief.evidence.witnesses()
+    if knowledge.gate.admits(witnesses):
+        independent = sum(witness.independent for witness in witnesses)
+        reason = (
+            f"{len(witnesses)} supports differ in binding and episode, {independent} independent"
+            if witnesses
+            else "the gate is switched off"
+        )
+        evidence = tuple(witness.transition for witness in witnesses)
+        knowledge.add(Moved(belief.name, at, Status.COMMITTED, reason, evidence))
+        _link_successors(knowledge, belief, at)
+
+
+def _refute(knowledge: Knowledge, belief: Belief, at: int) -> None:
+    in_a_row = tuple(verdict.position for verdict in belief.refutations[-belief.streak :])
+    if belief.streak >= COUNTEREXAMPLES_THAT_RETIRE:
+        reason = f"{belief.streak} counterexamples in a row, and no support left"
+        retire(knowledge, belief, at, reason, in_a_row)
+        _link_successors(knowledge, belief, at)
+        return
+
+    supports = [knowledge.transitions[s.transition] for s in belief.evidence.supports]
+    explanation = None
+    # A second counterexample in a row is never narrowed away, but whether it could have been
+    # decides whether a demotion counts towards being no law.
+    if not belief.is_no_law and (belief.streak == 1 or belief.status is Status.COMMITTED):
+        counterexample = knowledge.transitions[at]
+        explanation = narrow(knowledge.definitions, belief.rule, supports, counterexample)
+    if explanation and belief.streak == 1:
+        knowledge.add(_narrowed(belief, at, explanation))
+        cause = "what is left after narrowing does not pass the gate"
+    else:
+        cause = (
+            "no condition explains the counterexample"
+            if belief.streak == 1
+            else "two counterexamples with no support between them"
+        )
+        if supports:
+            reason = f"{count(len(supports), 'earlier support')} set aside: {cause}"
+            knowledge.add(Superseded(belief.name, at, reason))
+
+    if belief.status is Status.COMMITTED and not knowledge.gate.admits(belief.evidence.witnesses()):
+        unexplained = explanation is None
+        if unexplained and belief.unexplained_demotions + 1 == DEMOTIONS_THAT_END_A_LAW:
+            cause += "; after three unexplained demotions it is no law, and stays demoted"
+        knowledge.add(Moved(belief.name, at, Status.DEMOTED, cause, in_a_row, unexplained))
+
+
+def _narrowed(belief: Belief, at: int, narrowing: Narrowing) -> Narrowed:
+    supports = belief.evidence.supports
+    rebound = {}
+    for support, verdict in zip(supports, narrowing.verdicts, strict=True):
+        bindings = _first_version_bindings(belief, verdict) if verdict else ()
+        if bindings != support.bindings:
+            rebound[support.transition] = bindings
+    added = ", ".join(map(str, narrowing.added))
+    added = added if isinstance(narrowing.added[0], Unless) else f"if {added}"
+    kept = sum(verdict is not None for verdict in narrowing.verdicts)
+    reason = f"added `{added}`, which keeps {kept} of {count(len(supports), 'support')}"
+    return Narrowed(narrowing.rule, at, reason, rebound)
+
+
+def _first_version_bindings(belief: Belief, verdict: Verdict) -> tuple[Binding, ...]:
+    """Variables that narrowing added must not make one binding look like several."""
+    bindings = verdict.bindings
+    if len(belief.versions) > 1:
+        names = {variable.name for variable in belief.versions[0].variables}
+        bindings = tuple(dict.fromkeys(tuple(p for p in b if p[0] in names) for b in bindings))
+    return bindings[:MAX_SUPPORTS]  # no gate can use more of one transition
+
+
+def _link_successors(knowledge: Knowledge, moved: Belief, at: int | None) -> None:
+    """A retired rule's successor claims a like result, and earned that after its last support."""
+    if at is None:
+        return
+    peers = knowledge.about[moved.rule.action.signature]
+    for retired in peers:
+        if retired.is_live or retired.successor:
+            continue
+        heirs = [
+            peer
+            for peer in peers
+            if peer.status is Status.COMMITTED
+            and peer.last_commit > max(retired.last_support, retired.origin or -1)
+            and _claims(peer.rule) & _claims(retired.rule)
+        ]
+        if heirs:
+            knowledge.add(Succeeded(heirs[-1].name, at, retired.name))
+
+
+def _claims(rule: Rule) -> set[object]:
+    effects: set[object] = {(effect.does, effect.atom.signature) for effect in rule.effects}
+    return effects if rule.outcome is None else effects | {rule.outcome}

@@ -1,0 +1,46 @@
+"""The ledger's schema, as the steps that build it. Add a step; never edit one.
+
+A ledger's `user_version` is the number of steps that it has had.
+"""
+
+Migration = tuple[str, ...]
+
+# One table of events, and views of it for people who want to ask questions in SQL.
+_EVENTS: Migration = (
+    "CREATE TABLE events (id INTEGER PRIMARY KEY, kind TEXT NOT NULL, body TEXT NOT NULL)",
+    """CREATE TRIGGER no_update BEFORE UPDATE ON events
+       BEGIN SELECT RAISE(ABORT, 'a ledger is append-only'); END""",
+    """CREATE TRIGGER no_delete BEFORE DELETE ON events
+       BEGIN SELECT RAISE(ABORT, 'a ledger is append-only'); END""",
+    """CREATE VIEW transitions AS SELECT id,
+           row_number() OVER (ORDER BY id) - 1 AS position,
+           json_extract(body, '$.transition') AS line
+       FROM events WHERE kind = 'observed'""",
+    """CREATE VIEW decisions AS SELECT id,
+           json_extract(body, '$.episode') AS episode,
+           json_extract(body, '$.step') AS step,
+           json_extract(body, '$.purpose') AS purpose,
+           json_extract(body, '$.action') AS action,
+           json_extract(body, '$.rules') AS rules
+       FROM events WHERE kind = 'decided'""",
+    """CREATE VIEW versions AS SELECT id,
+           json_extract(body, '$.rule') AS rule,
+           json_extract(body, '$.reason') AS reason
+       FROM events WHERE kind IN ('proposed', 'narrowed')""",
+    """CREATE VIEW verdicts AS SELECT id,
+           json_extract(body, '$.name') AS name,
+           json_extract(body, '$.version') AS version,
+           json_extract(body, '$.position') AS position,
+           json_extract(body, '$.finding') AS finding,
+           json_extract(body, '$.independent') AS independent
+       FROM events WHERE kind = 'judged'""",
+    """CREATE VIEW status_changes AS SELECT id,
+           json_extract(body, '$.name') AS name,
+           json_extract(body, '$.position') AS position,
+           json_extract(body, '$.status') AS status,
+           json_extract(body, '$.reason') AS reason,
+           json_extract(body, '$.evidence') AS evidence
+       FROM events WHERE kind = 'moved'""",
+)
+
+MIGRATIONS: list[Migration] = [_EVENTS]
