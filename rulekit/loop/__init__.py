@@ -1,0 +1,1 @@
+"""The agent: predict, act, compare, update. It knows no particular world."""

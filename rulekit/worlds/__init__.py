@@ -1,0 +1,1 @@
+"""One adapter for each environment, and the recipes that put an agent in one."""

@@ -1,0 +1,233 @@
+"""Choosing each action of an episode: follow a plan, test a rule, or explore."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from random import Random
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.events import Status
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.engine.planning import Plan, Planner
+from rulekit.engine.prediction import predict_each
+from rulekit.engine.verdicts import Finding, judge
+from rulekit.errors import InputError
+from rulekit.language.facts import Fact
+from rulekit.language.program import Program
+from rulekit.language.rules import Goal, Rule
+from rulekit.language.states import Transition
+from rulekit.loop.explorer import Explorer
+from rulekit.loop.world import Observation
+
+
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """The agent's budgets for one episode."""
+
+    steps: int = 60
+    """Actions before it gives up."""
+    horizon: int = 6
+    """The longest plan."""
+    patience: int = 12
+    """Steps of exploring with a candidate withheld."""
+    retries: int = 2
+    """Vetoed actions that it may take anyway."""
+    curiosity: float = 0.25
+    """The share of episodes in which it explores for a candidate's sake although it has a plan."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is int and not (type(value) is int and value >= 0):
+                raise InputError(f"`{field.name}` must be a whole number, 0 or more")
+        if type(self.curiosity) not in (int, float) or not 0 <= self.curiosity <= 1:
+            raise InputError("`curiosity` must be between 0 and 1")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A decision about an action, and the rules that shaped it. A veto is a choice not to act."""
+
+    action: Fact
+    purpose: str
+    rules: tuple[str, ...] = ()
+
+
+class Actor:
+    """The decisions of one episode. Only committed rules plan or veto; others are only tested.
+
+    A candidate that lacks independent support is *withheld*: nothing that it says is looked at
+    while there is room to explore, so that it can be supported by a step it did not shape.
+    """
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        goals: Sequence[Goal],
+        start: Observation,
+        habits: Habits,
+        random: Random,
+        *,
+        experiments: bool = True,
+    ) -> None:
+        self._knowledge, self._goals, self._habits, self._random = knowledge, goals, habits, random
+        self._experiments = experiments
+        self._explorer = Explorer(start.state, random)
+        self._is_curious = random.random() < habits.curiosity
+        self._seed = random.getrandbits(16)
+        self._began = len(knowledge.transitions)
+        self._steps = self._explored = 0
+        self._retries = habits.retries
+        self._tested: set[str] = set()
+        self._retested_rations: set[str] = set()
+        self._let_down_by: set[Rule] = set()
+
+    def choose(self, seen: Observation) -> list[Choice]:
+        """Any vetoes, and then the action to take. If there is none, the agent is stuck."""
+        planner = Planner(
+            self._trusted(),
+            seen.state,
+            seen.actions,
+            seen.tries,
+            self._habits.horizon,
+            self._seed + self._retries,
+        )
+        plans = (planner.reach(goal) for goal in self._goals)
+        plan = next((plan for plan in plans if plan and plan.actions), None)
+        if plan:
+            return self._detour(planner, plan) or [Choice(plan.actions[0], "plan", plan.rules)]
+        if choices := self._experiment(planner, self._due_without_plan(seen)):
+            return choices
+        if look := planner.look():
+            return [Choice(look.actions[0], "look", look.rules)]
+        choices = self._explore(planner)
+        stuck = not choices or choices[-1].purpose == "veto"
+        if stuck or not self._explorer.is_untried(seen.state, choices[-1].action):
+            vetoes = sorted(self._vetoes(), key=lambda belief: belief.last_support)
+            if retry := self._experiment(planner, vetoes):
+                return [*(choice for choice in choices if choice.purpose == "veto"), *retry]
+        return choices
+
+    def observe(self, choice: Choice, transition: Transition) -> None:
+        """Take note of a step. A rule that led it astray is not relied on again this episode."""
+        self._steps += 1
+        self._explored += choice.purpose == "explore"
+        self._explorer.note(transition.before, choice.action)
+        program = self._trusted()
+        rules = [rule for rule in program.rules if rule.name in choice.rules]
+        verdicts = judge(program, rules, [transition])[0]
+        refuted = {name for name, v in verdicts.items() if v.finding is Finding.COUNTEREXAMPLE}
+        self._let_down_by.update(rule for rule in rules if rule.name in refuted)
+
+    def _detour(self, planner: Planner, plan: Plan) -> list[Choice]:
+        """Learn something on the way, with the steps and tries that the plan can spare."""
+        shaken = any(self._knowledge.beliefs[name].streak for name in plan.rules)
+        if shaken or not self._has_time():  # following a shaken rule is the best test of it
+            return []
+        needed = Counter(action.name for action in plan.actions)
+        spare = {name: left - needed[name] for name, left in planner.tries.items()}
+        doubts = self._doubts()
+        due = [belief for belief in doubts if not self._is_withheld(belief)]
+        choices = self._experiment(replace(planner, tries=spare), [*due, *self._reopened()])
+        withheld = {belief.rule.action.name for belief in doubts if self._is_withheld(belief)}
+        if not choices and withheld and self._is_curious and self._has_patience():
+            spare = {name: left * (name in withheld) for name, left in spare.items()}
+            choices = self._explore(replace(planner, tries=spare))
+        if not choices or choices[-1].purpose == "veto":
+            return []
+        # What could be spared depended on the plan, so its rules shaped this choice too.
+        rules = tuple(dict.fromkeys((*choices[-1].rules, *plan.rules)))
+        return [*choices[:-1], replace(choices[-1], rules=rules)]
+
+    def _due_without_plan(self, seen: Observation) -> list[Belief]:
+        """The rules to test now. A ration's last try goes to a candidate, not to a retest."""
+        doubts = self._doubts()
+        awaited = {belief.rule.action.name for belief in doubts if not belief.streak}
+
+        def is_due(belief: Belief) -> bool:
+            action = belief.rule.action.name
+            if belief.streak:
+                return action not in seen.tries or action not in awaited | self._retested_rations
+            if not self._is_withheld(belief) or not self._has_time():
+                return True
+            return seen.tries[action] <= 1 if action in seen.tries else not self._has_patience()
+
+        return [*filter(is_due, doubts), *self._reopened()]
+
+    def _experiment(self, planner: Planner, beliefs: Sequence[Belief]) -> list[Choice]:
+        """The next step towards a test of the first of these rules that can be tested."""
+        for belief in beliefs if self._experiments else ():
+            is_veto = belief.status is Status.COMMITTED
+            if is_veto and not self._retries:
+                continue
+            claim = belief.rule.clauses()[-1] if is_veto else belief.rule
+            if plan := planner.test(claim, overrule=self._retries > 0):
+                action = plan.actions[0]
+                if len(plan.actions) == 1:
+                    self._tested.add(belief.name)
+                    self._retested_rations |= {action.name} if belief.streak else set()
+                    self._retries -= is_veto or any(_vetoes_of(planner, [action]))
+                purpose = "retry" if is_veto else "retest" if belief.streak else "experiment"
+                return [Choice(action, purpose, plan.rules)]
+        return []
+
+    def _explore(self, planner: Planner) -> list[Choice]:
+        """The explorer's first choice that is not vetoed, after the vetoes that came before it."""
+        ranked = self._explorer.rank(planner.state, planner.actions, planner.tries)
+        choices = []
+        for action, vetoes in zip(ranked, _vetoes_of(planner, ranked), strict=True):
+            choices.append(Choice(action, "veto" if vetoes else "explore", vetoes))
+            if not vetoes:
+                break
+        return choices
+
+    def _trusted(self) -> Program:
+        program = self._knowledge.program(Status.COMMITTED)
+        return replace(program, rules=tuple(r for r in program.rules if r not in self._let_down_by))
+
+    def _doubts(self) -> list[Belief]:
+        """Rules without authority that this episode has not tested: unrefuted and newest first."""
+        doubts = [
+            belief
+            for belief in reversed(self._knowledge.beliefs.values())
+            if belief.status in (Status.CANDIDATE, Status.DEMOTED)
+            and not belief.is_no_law
+            and belief.name not in self._tested
+            and belief.last_verdict < self._began
+        ]
+        return sorted(doubts, key=lambda belief: belief.streak > 0)
+
+    def _vetoes(self) -> Iterator[Belief]:
+        beliefs = self._knowledge.beliefs.values()
+        return (b for b in beliefs if b.status is Status.COMMITTED and b.rule.can_veto)
+
+    def _reopened(self) -> list[Belief]:
+        """Vetoes that have not been tried since some rule was wrong about the same action."""
+        return [
+            veto
+            for veto in self._vetoes()
+            if veto.name not in self._tested
+            and any(
+                peer.streak and peer.last_verdict > veto.last_support
+                for peer in self._knowledge.about[veto.rule.action.signature]
+            )
+        ]
+
+    def _is_withheld(self, belief: Belief) -> bool:
+        independent = sum(witness.independent for witness in belief.evidence.witnesses())
+        return not belief.streak and independent < self._knowledge.gate.independent
+
+    def _has_time(self) -> bool:
+        """Whether there are steps enough for an experiment, and for a plan after it."""
+        return self._habits.steps - self._steps > 2 * self._habits.horizon
+
+    def _has_patience(self) -> bool:
+        return self._explored < self._habits.patience
+
+
+def _vetoes_of(planner: Planner, actions: Sequence[Fact]) -> list[tuple[str, ...]]:
+    """For each action, the rules behind the prediction that it fails, if there is one."""
+    if not any(rule.can_veto for rule in planner.program.rules):
+        return [() for _ in actions]
+    predictions = predict_each(planner.program, [(planner.state, action) for action in actions])
+    return [prediction.rules if prediction.ok is False else () for prediction in predictions]
