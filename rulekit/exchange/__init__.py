@@ -1,0 +1,1 @@
+"""Logs in, rule sets out."""

@@ -1,0 +1,1 @@
+"""What people read: the story of a rule, and summaries of many."""

@@ -1,0 +1,7 @@
+"""`python -m rulekit` is the `rulekit` command."""
+
+import sys
+
+from rulekit.cli import main
+
+sys.exit(main())

@@ -1,0 +1,55 @@
+"""Say what a file's rules expect of each action in a log."""
+
+import argparse
+from typing import Any
+
+from rulekit.cli.arguments import add_logs, check_files
+from rulekit.cli.output import print_json, print_table, progress
+from rulekit.language.words import printable
+
+_CHUNK = 2000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rules", metavar="RULES", help="a rules file; all its rules are used")
+    add_logs(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from rulekit.engine.prediction import Prediction, predict_each
+    from rulekit.exchange.logs import read_log
+    from rulekit.language.loader import load_rules
+
+    check_files([args.rules, *args.logs])
+    program = load_rules(args.rules)
+    predictions: list[Prediction] = []
+    with progress("predicting") as report:
+        log = read_log(*args.logs, outcomes=False)
+        for start in range(0, len(log), _CHUNK):
+            cases = [(step.before, step.action) for step in log[start : start + _CHUNK]]
+            predictions += predict_each(program, cases)
+            report(len(log), len(predictions))
+    rows: list[dict[str, Any]] = [
+        {
+            "episode": transition.episode,
+            "step": transition.step,
+            "action": str(transition.action),
+            "ok": prediction.ok,
+            "add": sorted(map(str, prediction.add)),
+            "remove": sorted(map(str, prediction.remove)),
+            "rules": list(prediction.rules),
+        }
+        for transition, prediction in zip(log, predictions, strict=True)
+    ]
+    if args.json:
+        print_json({"predictions": rows})
+    else:
+        print_table(["episode", "step", "action", "expected", "rules"], list(map(_cells, rows)))
+    return 0
+
+
+def _cells(row: dict[str, Any]) -> tuple[object, ...]:
+    outcome = [] if row["ok"] is None else ["succeeds" if row["ok"] else "fails"]
+    expected = ", ".join([*row["add"], *(f"not {fact}" for fact in row["remove"]), *outcome])
+    episode = printable(row["episode"])
+    return episode, row["step"], row["action"], expected or "-", ", ".join(row["rules"])

@@ -1,0 +1,27 @@
+"""Tell the story of one rule of a ledger."""
+
+import argparse
+
+from rulekit.cli.output import print_beliefs, print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("ledger", metavar="LEDGER")
+    parser.add_argument("rule", metavar="RULE", nargs="?", help="leave it out to list the rules")
+    parser.add_argument("--all", action="store_true", help="list all evidence and decisions")
+
+
+def run(args: argparse.Namespace) -> int:
+    from rulekit.beliefs.beliefs import Beliefs
+    from rulekit.report.story import why
+
+    with Beliefs(args.ledger, create=False) as beliefs:
+        if args.rule is None and args.json:
+            print_json({"rules": [belief.to_json() for belief in beliefs]})
+        elif args.rule is None:
+            print_beliefs(beliefs)
+        elif args.json:
+            print_json(why(beliefs, args.rule).to_json())
+        else:
+            print(why(beliefs, args.rule).text(full=args.all))
+    return 0

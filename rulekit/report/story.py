@@ -1,0 +1,175 @@
+"""One rule's story: where it came from, what supports it, what it lacks, what it shaped."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.beliefs import Beliefs
+from rulekit.beliefs.events import Decided
+from rulekit.beliefs.knowledge import describe_mistakes
+from rulekit.beliefs.learning import INDUCER
+from rulekit.engine.gate import Support
+from rulekit.engine.verdicts import Binding
+from rulekit.language.facts import format_value
+from rulekit.language.states import Transition
+from rulekit.language.words import count, printable
+from rulekit.report.standing import lacks, place
+
+_SHOWN = 8  # lines of each list in the short form
+
+
+@dataclass(frozen=True, slots=True)
+class Exhibit:
+    """A transition in evidence, and what there is to say about it."""
+
+    transition: Transition
+    bindings: tuple[Binding, ...]
+    remark: str
+    independent: bool | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "episode": self.transition.episode,
+            "step": self.transition.step,
+            "action": str(self.transition.action),
+            "bindings": [{k: format_value(v) for k, v in binding} for binding in self.bindings],
+            "independent": self.independent,
+            "remark": self.remark,
+        }
+
+    def __str__(self) -> str:
+        at = self.transition
+        others = (pair for pair in self.bindings[0] if pair[1] not in at.action.args)
+        values = ", ".join(f"{name} = {format_value(value)}" for name, value in others)
+        what = f"{at.action} with {values}" if values else str(at.action)
+        return f"{place(at.episode, at.step)}: {what}; {self.remark}"
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """`str()` tells it briefly, `text(full=True)` in full, and `to_json()` as data."""
+
+    belief: Belief
+    supports: tuple[Exhibit, ...]
+    counterexamples: tuple[Exhibit, ...]
+    decisions: tuple[Decided, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        belief = self.belief
+        return belief.to_json() | {
+            "author": belief.author,
+            "versions": list(map(str, belief.versions)),
+            "lacks": lacks(belief),
+            "history": [
+                {"event": u.event, "episode": u.episode, "step": u.step, "reason": u.reason}
+                for u in belief.history
+            ],
+            "surviving_support": [exhibit.to_json() for exhibit in self.supports],
+            "support_set_aside": len(belief.spent),
+            "refutations": [exhibit.to_json() for exhibit in self.counterexamples],
+            "decisions": [
+                {
+                    "episode": decision.episode,
+                    "step": decision.step,
+                    "purpose": decision.purpose,
+                    "action": decision.action,
+                    "version": decision.rules[belief.name],
+                }
+                for decision in self.decisions
+            ],
+        }
+
+    def text(self, *, full: bool = False) -> str:
+        belief = self.belief
+        version = f" (version {len(belief.versions)})" if len(belief.versions) > 1 else ""
+        parts = [f"{belief.name} is {belief.status}{version}.", str(belief.rule)]
+        for heading, lines in self._sections():
+            listed = list(lines) if full else _abridged(list(lines))
+            parts.append("\n".join([heading, *(textwrap.indent(line, "  ") for line in listed)]))
+        return "\n\n".join(parts)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _sections(self) -> Iterator[tuple[str, Iterable[str]]]:
+        belief = self.belief
+        yield self._origin(), ()
+        if events := [u for u in belief.history[1:] if u.event != "refuted"]:
+            yield (
+                "What became of it:",
+                (f"{place(u.episode, u.step)}: {u.event}: {u.reason}" for u in events),
+            )
+        if belief.successor:
+            yield f"Its successor is {belief.successor}.", ()
+        yield self._support(), map(str, self.supports)
+        if self.counterexamples:
+            heading = f"It met {count(len(self.counterexamples), 'counterexample')}:"
+            yield heading, map(str, self.counterexamples)
+        if wanted := lacks(belief):
+            yield f"It still lacks {wanted}.", ()
+        yield (
+            self._influence(),
+            (
+                f"{place(d.episode, d.step)}: {printable(d.purpose)} {d.action or ''}".rstrip()
+                for d in self.decisions
+            ),
+        )
+
+    def _origin(self) -> str:
+        belief, birth = self.belief, self.belief.history[0]
+        if belief.origin is None:
+            return f"It was supplied by {printable(belief.author)}, so the whole ledger counts."
+        cause = f"The inducer proposed it when {birth.reason}"
+        if belief.author != INDUCER:
+            cause = f"It was proposed by {printable(belief.author)}"
+        return f"{cause} ({place(birth.episode, birth.step)}). Only later evidence counts."
+
+    def _support(self) -> str:
+        spent = len(self.belief.spent)
+        aside = f" ({spent:,} superseded or lost in narrowing)" if spent else ""
+        if not self.supports:
+            return f"No support counts for it{aside}."
+        independent = sum(bool(exhibit.independent) for exhibit in self.supports)
+        episodes = count(len({exhibit.transition.trial for exhibit in self.supports}), "episode")
+        supports = count(len(self.supports), "support")
+        return f"It has {supports} in {episodes}, {independent:,} independent{aside}:"
+
+    def _influence(self) -> str:
+        if not self.decisions:
+            return "It shaped no decision."
+        purposes = Counter(printable(decision.purpose) for decision in self.decisions)
+        kinds = ", ".join(f"{purpose} {times:,}" for purpose, times in purposes.most_common())
+        return f"It shaped {count(len(self.decisions), 'decision')} ({kinds}):"
+
+
+def why(beliefs: Beliefs, name: str) -> Story:
+    """The story of one rule of a ledger."""
+    belief, knowledge = beliefs[name], beliefs.store.knowledge
+    witnesses = belief.evidence.witnesses()
+
+    def supporting(support: Support) -> Exhibit:
+        remark = "independent" if support.independent else "the rule had shaped this episode"
+        remark += ", counted by the gate" if support in witnesses else ""
+        transition = knowledge.transitions[support.transition]
+        return Exhibit(transition, support.bindings, remark, support.independent)
+
+    counterexamples = (
+        Exhibit(knowledge.transitions[v.position], v.bindings, f"this {describe_mistakes(v)}")
+        for v in belief.refutations
+    )
+    return Story(
+        belief,
+        tuple(map(supporting, belief.evidence.supports)),
+        tuple(counterexamples),
+        tuple(knowledge.provenance.decisions_shaped_by(name)),
+    )
+
+
+def _abridged(lines: Sequence[str]) -> list[str]:
+    if len(lines) <= _SHOWN + 1:
+        return list(lines)
+    half = _SHOWN // 2
+    return [*lines[:half], f"... {len(lines) - _SHOWN:,} more ...", *lines[-half:]]
