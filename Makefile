@@ -1,0 +1,40 @@
+# `make demo` and `make test` create .venv and install into it first.
+
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint format install wheel-check clean
+
+demo: install
+	$(BIN)/rulekit demo
+
+test: lint
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: install
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rulekit needs Python 3.11 or later; name one with make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[llm,dev]'
+	touch $@
+
+# Builds a wheel from a source archive, installs it far from this folder, and runs the demo there.
+wheel-check: install
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/python -m build --outdir "$$scratch" . > "$$scratch/build.log" 2>&1 || { cat "$$scratch/build.log"; exit 1; }; \
+	$(PYTHON) -m venv "$$scratch/venv"; \
+	"$$scratch/venv/bin/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt "$$scratch"/*.whl; \
+	cd "$$scratch"; venv/bin/rulekit demo > demo.txt; tail -n 14 demo.txt; grep -q 'succeeded by' demo.txt
+
+clean:
+	rm -rf .venv build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache .hypothesis
