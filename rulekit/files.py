@@ -1,13 +1,16 @@
 """Reading text the way people save it, and writing it whole or not at all."""
 
+import errno
 import gzip
 import io
 import os
 import re
 import shutil
+import stat
 import sys
+import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TextIO
@@ -36,16 +39,26 @@ def display_name(path: StrPath) -> str:
 
 
 @contextmanager
-def open_text(path: StrPath) -> Iterator[TextIO]:
-    """Open a file, or standard input for `-`, whatever its compression, BOM and line ends."""
+def open_text(path: StrPath, max_bytes: int | None = None) -> Iterator[TextIO]:
+    """Open a file, or standard input for `-`, whatever its compression, BOM and line ends.
+
+    A file that unpacks to more than `max_bytes` is refused at once, and a pipe on getting there.
+    """
     name = display_name(path)
     try:
         with ExitStack() as stack:
-            head, stream = _peek(_open(path, stack))
-            if head.startswith(_GZIP_MAGIC):
-                head, stream = _peek(stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            source = _open(path, stack)
+            if max_bytes and source.seekable() and not source.isatty():
+                start = source.tell()
+                _, stream = _unpack(source, max_bytes)
+                while stream.read(1 << 20):
+                    pass
+                source.seek(start)
+            head, stream = _unpack(source, max_bytes)
             encoding = next((e for start, e in _ENCODINGS if re.match(start, head)), "utf-8-sig")
             yield io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    except _TooLargeError:
+        raise InputError(f"{name}: larger than the limit of {max_bytes:,} bytes") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{name}: the gzip data is damaged or cut short") from error
     except UnicodeError as error:
@@ -70,10 +83,30 @@ def require_writable(path: StrPath) -> None:
     """Refuse a hopeless destination before any work is done for it."""
     target = Path(path)
     _require_name(path)
-    if os.path.isdir(target):
-        raise InputError(f"{target}: is a folder; name a file")
+    if os.path.isdir(target) or os.fspath(path).endswith(os.sep):
+        raise InputError(f"{path}: is a folder; name a file")
     if not os.path.isdir(target.parent):
         raise InputError(f"{target}: the folder {target.parent} does not exist")
+    try:
+        os.stat(target)
+    except OSError as error:
+        if error.errno in (errno.ELOOP, errno.ENAMETOOLONG):
+            raise InputError(f"{target}: {error.strerror}") from error
+
+
+def require_distinct(inputs: Sequence[StrPath], outputs: Sequence[StrPath | None] = ()) -> None:
+    """Refuse to read standard input twice, or to write over a file that is in use, by any name."""
+    if list(inputs).count(STDIN) > 1:
+        raise InputError("only one file can come from standard input")
+    taken = set(map(_identity, inputs))
+    for output in outputs:
+        if output == STDIN:
+            raise InputError("`-` cannot be written to here; name a file")
+        if output is not None:
+            require_writable(output)
+            if _identity(output) in taken:
+                raise InputError(f"{output}: this file is named twice, and would be overwritten")
+            taken.add(_identity(output))
 
 
 def write_text(path: StrPath, text: str) -> None:
@@ -81,33 +114,70 @@ def write_text(path: StrPath, text: str) -> None:
 
     The file is UTF-8, compressed if its name ends in `.gz`. A lone surrogate becomes its escape.
     """
+    with replacing(path) as write:
+        write(text)
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Callable[[str], None]]:
+    """`write_text` in two stages, for a file that must change together with something else.
+
+    Call the function once to put the text on the disk. It takes the file's place when the block
+    ends without an error. A folder that refuses new files is found out before the block starts.
+    """
     require_writable(path)
-    data = text.encode("utf-8", "backslashreplace")
-    if os.fspath(path).endswith(".gz"):
-        data = gzip.compress(data, mtime=0)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name[:32]}.{os.getpid()}.tmp")
-    try:
-        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
-            Path(path).write_bytes(data)
-            return
-        with open(draft, "wb") as stream:
+    is_device = os.path.exists(path) and not os.path.isfile(path)  # or a pipe
+
+    def write(text: str) -> None:
+        data = text.encode("utf-8", "backslashreplace")
+        if os.fspath(path).endswith(".gz"):
+            data = gzip.compress(data, mtime=0)
+        with _writing(path), open(path if is_device else draft, "wb") as stream:
             stream.write(data)
             stream.flush()
-            os.fsync(stream.fileno())
+            if not is_device:
+                os.fsync(stream.fileno())
+
+    if is_device:
+        yield write
+        return
+    with _writing(path):
+        tempfile.TemporaryFile(dir=target.parent).close()
         if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise RunError(f"{path}: cannot write it: {error.strerror}") from error
+            open(target, "ab").close()  # renaming would go over a read-only file
+    try:
+        yield write
+        with _writing(path):
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
+@contextmanager
+def _writing(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise RunError(f"{path}: cannot write it: {error.strerror}") from error
+
+
+def _identity(path: StrPath) -> object:
+    _require_name(path)
+    try:
+        status = os.fstat(0) if path == STDIN else os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else object()
+
+
 def _require_name(path: StrPath) -> None:
     with suppress(UnicodeError):
-        if b"\0" not in os.fsencode(path):
+        if os.fspath(path) and b"\0" not in os.fsencode(path):
             return
     raise InputError(f"{os.fspath(path)!a}: no file can have this name")
 
@@ -121,11 +191,16 @@ def _open(path: StrPath, stack: ExitStack) -> IO[bytes]:
     return sys.stdin.buffer
 
 
+class _TooLargeError(Exception):
+    pass
+
+
 class _Rewound(io.RawIOBase):
     """A stream with the bytes already taken from it put back in front. Pipes cannot seek."""
 
-    def __init__(self, head: bytes, rest: IO[bytes] | io.BufferedIOBase) -> None:
-        self._head, self._rest = head, rest
+    def __init__(self, head: bytes, rest: IO[bytes] | io.BufferedIOBase, limit: int | None) -> None:
+        self._head, self._rest, self._limit = head, rest, limit
+        self._given = 0
 
     def readable(self) -> bool:
         return True
@@ -133,10 +208,21 @@ class _Rewound(io.RawIOBase):
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
         data, self._head = self._head[: len(buffer)], self._head[len(buffer) :]
         data = data or self._rest.read(len(buffer))
+        self._given += len(data)
+        if self._limit and self._given > self._limit:
+            raise _TooLargeError
         buffer[: len(data)] = data
         return len(data)
 
 
-def _peek(stream: IO[bytes] | io.BufferedIOBase) -> tuple[bytes, IO[bytes]]:
+def _unpack(source: IO[bytes], limit: int | None) -> tuple[bytes, IO[bytes]]:
+    """The first four bytes of the content, and the whole of it."""
+    head, stream = _peek(source, limit)
+    if head.startswith(_GZIP_MAGIC):
+        return _peek(gzip.GzipFile(fileobj=stream), limit)
+    return head, stream
+
+
+def _peek(stream: IO[bytes] | io.BufferedIOBase, limit: int | None) -> tuple[bytes, IO[bytes]]:
     head = stream.read(4)
-    return head, io.BufferedReader(_Rewound(head, stream), 1 << 16)
+    return head, io.BufferedReader(_Rewound(head, stream, limit), 1 << 16)

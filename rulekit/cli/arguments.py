@@ -1,8 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
-from collections.abc import Sequence
-from pathlib import Path
+import os
 
 from rulekit.errors import InputError
 from rulekit.files import STDIN, require_writable
@@ -16,18 +15,19 @@ def add_logs(parser: argparse.ArgumentParser) -> None:
 
 def add_ledger(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--ledger", metavar="FILE", help="keep everything in this ledger, or continue it"
+        "--ledger",
+        type=ledger_file,
+        metavar="FILE",
+        help="keep everything in this ledger, or continue it",
     )
 
 
-def check_files(inputs: Sequence[str], outputs: Sequence[str | None] = ()) -> None:
-    """Refuse, before any work, a command line that would lose or overwrite something."""
-    if list(inputs).count(STDIN) > 1:
-        raise InputError("only one file can come from standard input")
-    taken = {Path(path).resolve() for path in inputs if path != STDIN}
-    for output in outputs:
-        if output is not None:
-            require_writable(output)
-            if Path(output).resolve() in taken:
-                raise InputError(f"{output}: this file is named twice, and would be overwritten")
-            taken.add(Path(output).resolve())
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="which stream (default 0)")
+
+
+def ledger_file(path: str) -> str:
+    require_writable(path)
+    if path == STDIN or (os.path.exists(path) and not os.path.isfile(path)):
+        raise InputError(f"{path}: a ledger is an ordinary file, not a pipe or a device")
+    return path

@@ -3,8 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from rulekit.cli.arguments import add_ledger, add_logs, check_files
-from rulekit.cli.output import note, note_replay, print_beliefs, print_json, progress
+from rulekit.cli.arguments import add_ledger, add_logs
+from rulekit.cli.output import note, note_replay, print_json, progress, say
+from rulekit.cli.tables import print_beliefs
 from rulekit.language.words import count
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ _SHOWN = 6  # events of one rule
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("rules", metavar="RULES", help="a rules file")
+    parser.add_argument("rules", metavar="RULES", help="a rules file; - is standard input")
     add_logs(parser)
     add_ledger(parser)
 
@@ -23,10 +24,11 @@ def run(args: argparse.Namespace) -> int:
     from rulekit.exchange.replay import audit
     from rulekit.report.standing import unseen_names
 
-    check_files([args.rules, *args.logs], [args.ledger])
     with progress("auditing") as report:
         replay = audit(args.rules, *args.logs, ledger=args.ledger, progress=report)
     note_replay(replay)
+    if not replay.rules:
+        note("warning: the rules file has no rules")
     for warning in unseen_names(replay.beliefs, replay.rules):
         note(f"warning: {warning}")
     refuted = [belief for belief in replay.rules if belief.counterexamples]
@@ -37,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         for belief in refuted:
             _print_trouble(belief)
         checked = f"{count(len(replay.rules), 'rule')}, {count(replay.transitions, 'transition')}"
-        print(f"\n{checked}; {len(refuted) or 'none'} met a counterexample.")
+        say(f"\n{checked}; {len(refuted) or 'none'} met a counterexample.")
     return 1 if refuted else 0
 
 
@@ -46,8 +48,8 @@ def _print_trouble(belief: "Belief") -> None:
 
     first = next(i for i, update in enumerate(belief.history) if update.event == "refuted")
     updates = belief.history[first:]
-    print(f"\n{belief.name}")
+    say(f"\n{belief.name}")
     for update in updates[:_SHOWN]:
-        print(f"  {place(update.episode, update.step)}: {update.event}: {update.reason}")
+        say(f"  {place(update.episode, update.step)}: {update.event}: {update.reason}")
     if len(updates) > _SHOWN:
-        print(f"  ... and {len(updates) - _SHOWN:,} more; with --ledger, `rulekit why` tells all")
+        say(f"  ... and {len(updates) - _SHOWN:,} more; with --ledger, `rulekit why` tells all")

@@ -2,8 +2,8 @@
 
 import argparse
 
-from rulekit.cli.arguments import check_files
-from rulekit.cli.output import print_json
+from rulekit.cli.output import print_json, say
+from rulekit.files import require_distinct
 from rulekit.language.words import count
 
 
@@ -15,14 +15,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rulekit.language.loader import check_rules
 
-    check_files(args.files)
+    require_distinct(args.files)
     diagnostics = list(dict.fromkeys(found for file in args.files for found in check_rules(file)))
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     warnings = len(diagnostics) - errors
     if args.json:
         print_json({"diagnostics": [diagnostic.to_json() for diagnostic in diagnostics]})
     elif diagnostics:
-        print(*diagnostics, f"{count(errors, 'error')}, {count(warnings, 'warning')}", sep="\n\n")
+        for diagnostic in diagnostics:
+            say(f"{diagnostic}\n", wrap=False)
+        say(f"{count(errors, 'error')}, {count(warnings, 'warning')}")
     else:
-        print("No problems found.")
+        say("No problems found.")
     return 2 if errors else 1 if warnings and args.strict else 0

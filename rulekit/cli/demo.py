@@ -1,25 +1,26 @@
 """Watch an agent learn a rule in MiniGrid, lose it when the world drifts, and recover."""
 
 import argparse
+import shlex
 import textwrap
 from typing import TYPE_CHECKING
 
-from rulekit.cli.arguments import add_ledger
-from rulekit.cli.output import COLOURS, console, print_beliefs, print_json
-from rulekit.cli.run import print_outcomes
+from rulekit.cli.arguments import add_ledger, add_seed
+from rulekit.cli.output import print_json, say
+from rulekit.cli.tables import print_beliefs, print_outcomes
 
 if TYPE_CHECKING:
     from rulekit.loop.agent import Outcome
 
 _RECIPE = "minigrid-drift"
 _INTRODUCTION = """\
-A MiniGrid room: five keys, a locked door, three tries. The agent starts with no rules.
-After episode {switch}, a different law decides which key opens the door. The agent is not told.
+A MiniGrid room: five keys, a locked door, three tries. The agent has no rules.
+After episode {switch}, another law says which key opens the door. It is not told.
 """
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="which stream (default 0)")
+    add_seed(parser)
     add_ledger(parser)
 
 
@@ -31,32 +32,29 @@ def run(args: argparse.Namespace) -> int:
         print_json(streams.run(_RECIPE, seed=args.seed, ledger=args.ledger).to_json())
         return 0
     switch = Recipe.load(_RECIPE).options["switch_after"]
-    print(_INTRODUCTION.format(switch=switch))
+    say(_INTRODUCTION.format(switch=switch))
 
     def narrate(outcome: "Outcome") -> None:
         _narrate(outcome)
         if outcome.episode == switch:
-            console().print("\n----- the law of the door changes -----\n", style="bold")
+            say("\n----- the law of the door changes -----\n", style="bold")
 
     result = streams.run(_RECIPE, seed=args.seed, ledger=args.ledger, watch=narrate)
-    print()
+    say("")
     print_outcomes(result.episodes)
     print_beliefs(result.rules)
-    ledger = args.ledger or "demo.ledger"
-    first = "" if args.ledger else f"rulekit demo --ledger {ledger} && "
-    print(f"\nFor the whole story of a rule: {first}rulekit why {ledger} {result.rules[-1].name}")
+    ledger = shlex.quote(args.ledger or "demo.ledger")
+    say("\nFor the whole story of a rule:")
+    if not args.ledger:
+        say(f"  rulekit demo --seed {args.seed} --ledger {ledger}", wrap=False)
+    say(f"  rulekit why {ledger} {result.rules[-1].name}", wrap=False)
     return 0
 
 
 def _narrate(outcome: "Outcome") -> None:
-    from rich.text import Text
-
     if outcome.updates:
-        result = "won" if outcome.success else "lost"
-        console().print(f"Episode {outcome.episode}, {result}", style="bold")
+        say(f"Episode {outcome.episode}, {'won' if outcome.success else 'lost'}", style="bold")
     for update in outcome.updates:
-        event = (f"{update.event:<10}", COLOURS[update.event])
-        line = Text.assemble("  ", event, f" {update.rule.name}: {update.reason}")
-        console().print(line, soft_wrap=True)
+        say(f"  {update.event:<10} {update.rule.name}: {update.reason}", accent=update.event)
         if update.event == "proposed":
-            console().print(textwrap.indent(str(update.rule), " " * 13), style="dim")
+            say(textwrap.indent(str(update.rule), " " * 13), style="dim")

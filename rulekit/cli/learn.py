@@ -1,16 +1,21 @@
 """Propose rules from logs, and write those that end committed."""
 
 import argparse
+import sys
 
-from rulekit.cli.arguments import add_ledger, add_logs, check_files
-from rulekit.cli.output import note_replay, print_beliefs, print_json, progress
-from rulekit.files import write_text
+from rulekit.cli.arguments import add_ledger, add_logs
+from rulekit.cli.output import note_replay, print_json, progress, say
+from rulekit.cli.tables import print_beliefs
+from rulekit.errors import InputError
+from rulekit.files import STDIN
 from rulekit.language.words import count
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_logs(parser)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT.rules", help="where to write")
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="OUT.rules", help="a file; - is standard output"
+    )
     parser.add_argument(
         "--include-candidates",
         action="store_true",
@@ -23,11 +28,21 @@ def run(args: argparse.Namespace) -> int:
     from rulekit.exchange.replay import learn
     from rulekit.exchange.rule_files import chosen, rules_file
 
-    check_files(args.logs, [args.ledger, args.output])
+    to_stdout = args.output == STDIN
+    if to_stdout and args.json:
+        raise InputError("the rules and --json cannot both go to standard output")
     with progress("learning") as report:
-        replay = learn(*args.logs, ledger=args.ledger, progress=report)
+        replay = learn(
+            *args.logs,
+            output=None if to_stdout else args.output,
+            include_candidates=args.include_candidates,
+            ledger=args.ledger,
+            progress=report,
+        )
     note_replay(replay)
-    write_text(args.output, rules_file(replay.beliefs, args.include_candidates))
+    if to_stdout:  # a rules file is UTF-8, whatever the terminal is
+        sys.stdout.buffer.write(rules_file(replay.beliefs, args.include_candidates).encode())
+        return 0
     if args.json:
         print_json({"rules": [belief.to_json() for belief in replay.rules]})
         return 0
@@ -35,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     print_beliefs(live)
     written = count(len(chosen(replay.beliefs, args.include_candidates)), "rule")
     retired = len(replay.rules) - len(live)
-    print(
+    say(
         f"\n{count(replay.transitions, 'transition')}, {count(len(replay.rules), 'proposal')}, "
         f"{retired:,} retired. Wrote {written} to {args.output}."
     )

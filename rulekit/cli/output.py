@@ -1,19 +1,22 @@
-"""Tables and progress for people, and JSON for scripts. Rich is imported only when needed."""
+"""Text and progress for people, and JSON for scripts. Rich is imported only for a terminal."""
 
 import json
+import re
+import shutil
 import sys
+import textwrap
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from rulekit.language.words import count
+from rulekit.language.words import count, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from rulekit.beliefs.belief import Belief
     from rulekit.exchange.replay import Replay
+    from rulekit.language.states import Transition
 
 COLOURS = {
     "candidate": "cyan",
@@ -34,50 +37,55 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
 
 
+def say(text: str, *, style: str = "", accent: str = "", wrap: bool = True) -> None:
+    """Print for a person. Only a terminal gets wrapped lines, a style and a coloured `accent`."""
+    lines = _safe_lines(text)
+    if not sys.stdout.isatty():
+        print(*lines, sep="\n")
+        return
+    from rich.text import Text
+
+    shown = Text("\n".join(map(_wrapped, lines) if wrap else lines), style=style)
+    if accent:
+        start = shown.plain.find(accent)
+        shown.stylize(COLOURS.get(accent, ""), start, start + len(accent))
+    console().print(shown, soft_wrap=True)
+
+
 def note(message: str) -> None:
-    print(message, file=sys.stderr)
+    """Print to standard error, whose failure is no reason to stop."""
+    with suppress(OSError):
+        print(*_safe_lines(message), sep="\n", file=sys.stderr)
+
+
+def width() -> int:
+    """The terminal's columns. A pipe may end on a terminal too, so it gets the usual 80."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
 
 
 def console() -> "Console":
-    """Standard output, on which users' text is never read as markup, nor cut to fit a pipe."""
+    """A terminal on which users' text is never read as markup."""
     from rich.console import Console
 
-    width = None if sys.stdout.isatty() else 10_000
-    return Console(markup=False, highlight=False, emoji=False, width=width)
-
-
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    if not sys.stdout.isatty() or len(rows) > 500:  # Rich takes a millisecond for each row
-        _print_plain_table(headings, rows)
-        return
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for column, heading in enumerate(headings):
-        numeric = all(isinstance(row[column], int) for row in rows)
-        table.add_column(heading, justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(str(cell), style=COLOURS.get(str(cell), "")) for cell in row))
-    console().print(table)
-
-
-def print_beliefs(beliefs: Iterable["Belief"]) -> None:
-    from rulekit.report.standing import remark
-
-    headings = ["rule", "status", "support", "counter", "inconclusive", "note"]
-    rows = [
-        (b.name, b.status, b.support, b.counterexamples, b.inconclusive, remark(b)) for b in beliefs
-    ]
-    if rows:
-        print_table(headings, rows)
+    columns, lines = shutil.get_terminal_size()
+    return Console(markup=False, highlight=False, emoji=False, width=columns, height=lines)
 
 
 def note_replay(replay: "Replay") -> None:
+    transitions = replay.beliefs.store.knowledge.transitions
+    if replay.transitions:
+        note_disorder(transitions)
     if replay.skipped:
         note(f"skipped {count(replay.skipped, 'line')} that the ledger had already")
     elif not replay.transitions:
-        note("the log has no transitions")
+        note("warning: the log has no transitions")
+
+
+def note_disorder(transitions: Iterable["Transition"]) -> None:
+    from rulekit.exchange.logs import disorder
+
+    if found := disorder(transitions):
+        note(f"warning: {found}")
 
 
 @contextmanager
@@ -102,10 +110,15 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
     yield report
 
 
-def _print_plain_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    columns = list(zip(headings, *rows, strict=True))
-    widths = [min(40, max(len(str(cell)) for cell in column)) for column in columns]
-    sides = [">" if all(isinstance(cell, int) for cell in c[1:]) else "<" for c in columns]
-    for row in (headings, *rows):
-        cells = (f"{c!s:{side}{width}}" for c, side, width in zip(row, sides, widths, strict=True))
-        print("  ".join(cells).rstrip())
+def _safe_lines(text: str) -> list[str]:
+    return [line if line.isprintable() else printable(line) for line in text.split("\n")]
+
+
+def _wrapped(line: str) -> str:
+    """The rest of an indented line hangs under its text, past any label set off by spaces."""
+    label = re.match(r" +(?:\w+  +)?", line)
+    indent = " " * (label.end() + 2) if label else ""
+    columns = max(width(), 40)
+    return textwrap.fill(
+        line, columns, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )

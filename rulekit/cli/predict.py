@@ -3,9 +3,10 @@
 import argparse
 from typing import Any
 
-from rulekit.cli.arguments import add_logs, check_files
-from rulekit.cli.output import print_json, print_table, progress
-from rulekit.language.words import printable
+from rulekit.cli.arguments import add_logs
+from rulekit.cli.output import note, note_disorder, print_json, progress
+from rulekit.cli.tables import print_table
+from rulekit.files import require_distinct
 
 _CHUNK = 2000
 
@@ -20,7 +21,7 @@ def run(args: argparse.Namespace) -> int:
     from rulekit.exchange.logs import read_log
     from rulekit.language.loader import load_rules
 
-    check_files([args.rules, *args.logs])
+    require_distinct([args.rules, *args.logs])
     program = load_rules(args.rules)
     predictions: list[Prediction] = []
     with progress("predicting") as report:
@@ -29,6 +30,11 @@ def run(args: argparse.Namespace) -> int:
             cases = [(step.before, step.action) for step in log[start : start + _CHUNK]]
             predictions += predict_each(program, cases)
             report(len(log), len(predictions))
+    note_disorder(log)
+    if not program.rules:
+        note("warning: the rules file has no rules")
+    if not log:
+        note("warning: the log has no transitions")
     rows: list[dict[str, Any]] = [
         {
             "episode": transition.episode,
@@ -51,5 +57,5 @@ def run(args: argparse.Namespace) -> int:
 def _cells(row: dict[str, Any]) -> tuple[object, ...]:
     outcome = [] if row["ok"] is None else ["succeeds" if row["ok"] else "fails"]
     expected = ", ".join([*row["add"], *(f"not {fact}" for fact in row["remove"]), *outcome])
-    episode = printable(row["episode"])
+    episode = str(row["episode"])
     return episode, row["step"], row["action"], expected or "-", ", ".join(row["rules"])

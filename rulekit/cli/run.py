@@ -2,21 +2,18 @@
 
 import argparse
 import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+import sys
+from contextlib import redirect_stdout
 
-from rulekit.cli.arguments import add_ledger
+from rulekit.cli.arguments import add_ledger, add_seed
 from rulekit.cli.extract import add_model_options
-from rulekit.cli.output import print_beliefs, print_json, progress
-from rulekit.language.words import count
-
-if TYPE_CHECKING:
-    from rulekit.loop.agent import Outcome
+from rulekit.cli.output import print_json, progress
+from rulekit.cli.tables import print_beliefs, print_outcomes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("recipe", metavar="RECIPE", help="minigrid-drift, or a .toml file")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="which stream (default 0)")
+    add_seed(parser)
     parser.add_argument("--episodes", type=int, metavar="N", help="how many episodes to play")
     parser.add_argument("--split", metavar="S", help="by default, the recipe's reporting split")
     parser.add_argument(
@@ -39,7 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rulekit.worlds import streams
 
-    with progress("episodes") as report:
+    # What a world prints must not end up in the JSON.
+    with progress("episodes") as report, redirect_stdout(sys.stderr):
         result = streams.run(
             args.recipe,
             seed=args.seed,
@@ -58,18 +56,6 @@ def run(args: argparse.Namespace) -> int:
         print_outcomes(result.episodes)
         print_beliefs(result.rules)
     return 0
-
-
-def print_outcomes(outcomes: Sequence["Outcome"]) -> None:
-    """A mark for each episode, in rows of ten."""
-    for start in range(0, len(outcomes), 10):
-        row = outcomes[start : start + 10]
-        marks = " ".join("+" if outcome.success else "." for outcome in row)
-        numbers = f"{row[0].episode}-{row[-1].episode}"
-        steps = sum(outcome.steps for outcome in row) / len(row)
-        print(f"episodes {numbers:<7} {marks:<19}  {steps:4.1f} steps each")
-    wins = sum(outcome.success for outcome in outcomes)
-    print(f"Won {wins} of {count(len(outcomes), 'episode')} (+ is a win).\n")
 
 
 def _option(text: str) -> tuple[str, object]:

@@ -2,11 +2,15 @@
 
 import argparse
 
-from rulekit.cli.output import print_beliefs, print_json
+from rulekit.cli.arguments import ledger_file
+from rulekit.cli.output import print_json, say
+from rulekit.cli.tables import print_beliefs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ledger", metavar="LEDGER")
+    parser.add_argument(
+        "ledger", type=ledger_file, metavar="LEDGER", help="a file written with --ledger"
+    )
     parser.add_argument("rule", metavar="RULE", nargs="?", help="leave it out to list the rules")
     parser.add_argument("--all", action="store_true", help="list all evidence and decisions")
 
@@ -18,10 +22,12 @@ def run(args: argparse.Namespace) -> int:
     with Beliefs(args.ledger, create=False) as beliefs:
         if args.rule is None and args.json:
             print_json({"rules": [belief.to_json() for belief in beliefs]})
+        elif args.rule is None and not list(beliefs):
+            say("The ledger has no rules.")
         elif args.rule is None:
             print_beliefs(beliefs)
         elif args.json:
             print_json(why(beliefs, args.rule).to_json())
         else:
-            print(why(beliefs, args.rule).text(full=args.all))
+            say(why(beliefs, args.rule).text(full=args.all))
     return 0

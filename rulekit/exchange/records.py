@@ -6,8 +6,8 @@ JSON Lines, one JSON array and pretty-printed objects are all just records with 
 import json
 import re
 from collections.abc import Iterator
-from decimal import Decimal
-from typing import Any, TextIO
+from decimal import Decimal, DecimalException
+from typing import Any, NamedTuple, TextIO
 
 from rulekit.errors import InputError
 from rulekit.files import UNDECODABLE
@@ -16,11 +16,32 @@ from rulekit.language.facts import excerpt
 MAX_RECORD = 16_000_000
 """Characters in one record, and in the blank space before it."""
 
+MAX_DEPTH = 100
+"""Levels of brackets in one record, its own included."""
+
 _SPACE = re.compile(r"[\s\ufeff]*+")  # joined files have a BOM in the middle
+_TOO_DEEP = f"brackets nest deeper than the limit of {MAX_DEPTH}"
+_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
+_HINTS = (  # by the text at which the JSON goes wrong
+    (r"//|/\*|#", "JSON has no comments"),
+    (r"```", "remove the code fence"),
+    (r"'", "JSON takes double quotes"),
+    (r"(True|False|None)\b", "JSON writes true, false and null"),
+    (r",?\s*[\]}]", "a value is missing, or a comma is one too many"),
+    (r"\\", "write a backslash as \\\\"),
+)
 
 
-def read_records(stream: TextIO, name: str) -> Iterator[tuple[int, Any, str]]:
-    """Each record's first line, value and text. Raises `InputError` naming the bad line."""
+class Record(NamedTuple):
+    """`place` is the file and the line. Numbers in `value` are exact, as `Decimal`."""
+
+    place: str
+    value: Any
+    text: str
+
+
+def read_records(stream: TextIO, name: str) -> Iterator[Record]:
+    """Raises `InputError` naming the bad line."""
     reader = _Reader(stream, name)
     while reader.peek():
         if not reader.take("["):
@@ -42,8 +63,13 @@ class _Reader:
         self._stream, self._name = stream, name
         self._text, self._at, self._line = "", 0, 1
         self._exhausted = False
+        self._records, self._last_line = 0, 0
         self._decoder = json.JSONDecoder(
-            object_pairs_hook=_object, parse_int=_integer, strict=False
+            object_pairs_hook=_object,
+            parse_int=Decimal,
+            parse_float=_number,
+            parse_constant=Decimal,
+            strict=False,
         )
 
     def peek(self) -> str:
@@ -62,43 +88,59 @@ class _Reader:
             self._advance(self._at + 1)
         return found
 
-    def record(self) -> tuple[int, Any, str]:
-        start, line = self._at, self._line
-        too_long = self.error(f"the record is longer than the limit of {MAX_RECORD:,} characters")
+    def record(self) -> Record:
+        start = self._at
+        self._records += 1
         try:
             value, end = self._decoder.raw_decode(self._text, start)
         except json.JSONDecodeError as error:
-            if self._text.find("\n", start, start + MAX_RECORD) < 0 and self._has(MAX_RECORD):
-                raise too_long from None
             raise self._malformed(error) from None
         except RecursionError:
-            raise self.error("brackets nest too deeply; a transition needs two levels") from None
+            raise self.error(_TOO_DEEP) from None
         except InputError as error:
             raise self.error(str(error)) from None
         if end - start > MAX_RECORD:
-            raise too_long
+            raise self._too_long()
         text = self._text[start:end]
+        if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(value):
+            raise self.error(_TOO_DEEP)
         if not text.isascii() and (bad := UNDECODABLE.search(text)):
             self._advance(start + bad.start())
-            raise self.error("not UTF-8 text; save the file as UTF-8")
+            raise self.error(_NOT_UTF8)
+        record = Record(self._place(), value, text)
+        self._last_line = self._line
         self._advance(end)
-        return line, value, text
+        return record
 
     def error(self, message: str) -> InputError:
-        return InputError(f"{self._name}:{self._line}: {message}")
+        return InputError(f"{self._place()}: {message}")
+
+    def _place(self) -> str:
+        """A whole array may be on one line, and then the line is no help."""
+        shared = self._line == self._last_line
+        return f"{self._name}:{self._line}" + (f": record {self._records}" if shared else "")
+
+    def _too_long(self) -> InputError:
+        return self.error(f"the record is longer than the limit of {MAX_RECORD:,} characters")
 
     def _malformed(self, error: json.JSONDecodeError) -> InputError:
+        reached = len(self._text) if error.msg.startswith("Unterminated") else error.pos
+        if reached - self._at >= MAX_RECORD:
+            return self._too_long()
         first = self._text[self._at : self._at + MAX_RECORD].partition("\n")[0].rstrip()
         if UNDECODABLE.search(first) or "\0" in first[:4]:
-            return self.error("not UTF-8 text; save the file as UTF-8")
+            return self.error(_NOT_UTF8)
         # A line that was cut short is only noticed on the next one.
-        whole_line = first.startswith('{"') and not first.endswith(("{", "["))
-        if whole_line and error.pos >= self._at + len(first):
-            return self.error(f"the record is cut short: {excerpt(first[-40:])}")
+        read = self._text[self._at : reached + 1]
+        if first.startswith('{"') and (reached == len(self._text) or "\n{" in read):
+            last = read.partition("\n{")[0].rstrip().rpartition("\n")[2]
+            return self.error(f"the record is cut short after {excerpt(last[-40:])}")
         self._advance(error.pos)
         found = self._text[error.pos : error.pos + 30].partition("\n")[0]
-        place = f"at {excerpt(found)}" if found else "at the end of the line"
-        return self.error(f"not valid JSON: {error.msg.lower().removesuffix(' at')} {place}")
+        cause = error.msg.lower().removesuffix(" starting at")
+        hint = next((hint for start, hint in _HINTS if re.match(start, found)), cause)
+        where = excerpt(found) if found else "the end of the line"
+        return self.error(f"not valid JSON at {where}: {hint}")
 
     def _has(self, characters: int) -> bool:
         return len(self._text) - self._at > characters
@@ -115,13 +157,25 @@ class _Reader:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if fields.setdefault(key, value) != value:
-            raise InputError(f"the key {excerpt(key)} appears twice, with different values")
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for key, value in pairs:
+            if value is not fields[key] and value != fields[key]:
+                raise InputError(f"the key {excerpt(key)} appears twice, with different values")
     return fields
 
 
-def _integer(text: str) -> int | Decimal:
-    """Python refuses to make an int of thousands of digits, which an ignored key may hold."""
-    return int(text) if len(text) < 1000 else Decimal(text)
+def _number(text: str) -> Decimal:
+    """An exponent beyond Decimal's reach is no reason to refuse a key that is ignored."""
+    try:
+        return Decimal(text)
+    except DecimalException:
+        return Decimal("NaN")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        contents = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [inner for each in contents for inner in each if isinstance(inner, dict | list)]
+    return bool(level)

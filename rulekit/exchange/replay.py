@@ -1,19 +1,25 @@
 """Living through log files: auditing given rules against them, and learning new ones."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Imported
-from rulekit.exchange.logs import Line, read_lines, resolve
-from rulekit.files import StrPath
+from rulekit.exchange.lines import Line
+from rulekit.exchange.logs import read_lines, resolve
+from rulekit.exchange.rule_files import rules_file
+from rulekit.files import StrPath, display_name, replacing, require_distinct
 from rulekit.language.loader import load_rules
 from rulekit.language.program import Program
 
 Progress = Callable[[int, int], None]
 """Told the total number of transitions, and how many are done."""
+
+_Log = tuple[str, list[tuple[Line, str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,46 +38,74 @@ def audit(
     ledger: StrPath | None = None,
     progress: Progress | None = None,
 ) -> Replay:
-    """Start each rule as a candidate and live through the logs. Nothing new is proposed."""
+    """Start each rule as a candidate and live through the logs. Nothing new is proposed.
+
+    A failure leaves the ledger as it was, or absent.
+    """
+    require_distinct(logs if isinstance(rules, Program) else [rules, *logs], [ledger])
     program = rules if isinstance(rules, Program) else load_rules(rules)
-    return _replay(program, logs, ledger, progress)
+    read = _read(logs)
+    with _transaction(ledger, learn=False) as beliefs:
+        beliefs.add(program)
+        counts = _live_through(beliefs, read, progress)
+    return Replay(tuple(beliefs[rule.name] for rule in program.rules), beliefs, *counts)
 
 
 def learn(
-    *logs: StrPath, ledger: StrPath | None = None, progress: Progress | None = None
+    *logs: StrPath,
+    output: StrPath | None = None,
+    include_candidates: bool = False,
+    ledger: StrPath | None = None,
+    progress: Progress | None = None,
 ) -> Replay:
-    """Live through the logs, proposing rules from their surprises."""
-    return _replay(None, logs, ledger, progress)
+    """Live through the logs, proposing rules from their surprises.
 
-
-def _replay(
-    program: Program | None,
-    paths: Sequence[StrPath],
-    ledger: StrPath | None,
-    progress: Progress | None,
-) -> Replay:
-    logs = [list(read_lines(path)) for path in paths]
-    # Resolved before the ledger is touched, so that a bad line leaves no trace.
-    transitions = list(resolve((line for log in logs for line in log), {}))
-    with Beliefs(ledger, learn=program is None) as beliefs, beliefs.store.writing() as knowledge:
-        if program:
-            beliefs.add(program)
-        seen = {imported.digest for imported in knowledge.imports}
-        unseen = [log[_already_imported(log, seen) :] for log in logs]
-        for log, lines in zip(logs, unseen, strict=True):
-            if lines:
-                knowledge.add(Imported(log[-1].file, len(log), log[-1].digest))
-        total = len(transitions)
-        if knowledge.transitions:  # an episode may go on from where the ledger left it
-            transitions = list(resolve((x for lines in unseen for x in lines), knowledge.latest))
-        beliefs.record(transitions, progress=progress and partial(progress, len(transitions)))
-    rules = tuple(beliefs[rule.name] for rule in program.rules) if program else tuple(beliefs)
-    return Replay(rules, beliefs, len(transitions), total - len(transitions))
-
-
-def _already_imported(log: Sequence[Line], digests: set[str]) -> int:
-    """How many of a log's first lines make up an earlier import, as when a file has grown.
-
-    Counting one counterexample twice would be enough to demote a rule.
+    `output` gets the committed rules and, with `include_candidates`, the candidates that nothing
+    has contradicted. A failure leaves the output and the ledger as they were, or absent.
     """
-    return max((count for count, line in enumerate(log, 1) if line.digest in digests), default=0)
+    require_distinct(logs, [ledger, output])
+    with nullcontext() if output is None else replacing(output) as write:
+        read = _read(logs)
+        with _transaction(ledger, learn=True) as beliefs:
+            counts = _live_through(beliefs, read, progress)
+            if write:
+                write(rules_file(beliefs, include_candidates))
+    return Replay(tuple(beliefs), beliefs, *counts)
+
+
+def _read(paths: Sequence[StrPath]) -> list[_Log]:
+    return [(display_name(path), list(read_lines(path))) for path in paths]
+
+
+@contextmanager
+def _transaction(ledger: StrPath | None, *, learn: bool) -> Iterator[Beliefs]:
+    is_new = ledger is not None and not os.path.exists(ledger)
+    beliefs = None
+    try:
+        beliefs = Beliefs(ledger, learn=learn)
+        with beliefs, beliefs.store.writing():
+            yield beliefs
+    except BaseException:
+        # Anything beyond its first event, the gate, is the work of another process.
+        if ledger and is_new and (beliefs is None or beliefs.store.knowledge.events <= 1):
+            with suppress(OSError):
+                os.remove(os.path.realpath(ledger))
+        raise
+
+
+def _live_through(
+    beliefs: Beliefs, logs: Sequence[_Log], progress: Progress | None
+) -> tuple[int, int]:
+    """Record the lines that are new to the ledger. Returns how many were, and how many not."""
+    knowledge = beliefs.store.knowledge
+    seen = {imported.digest for imported in knowledge.imports}
+    unseen: list[Line] = []
+    for name, lines in logs:
+        # A log may have grown since. Counting one counterexample twice is enough to demote a rule.
+        known = max((n for n, (_, digest) in enumerate(lines, 1) if digest in seen), default=0)
+        if known < len(lines):
+            unseen += (line for line, _ in lines[known:])
+            knowledge.add(Imported(name, len(lines), lines[-1][1]))
+    transitions = list(resolve(unseen, knowledge.latest))
+    beliefs.record(transitions, progress=progress and partial(progress, len(transitions)))
+    return len(unseen), sum(len(lines) for _, lines in logs) - len(unseen)

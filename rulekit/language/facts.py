@@ -159,6 +159,7 @@ def _parse_fact(text: str) -> Fact:
     return Fact(name, values)
 
 
+@lru_cache(maxsize=1 << 10)
 def _parse_pattern(text: str) -> Pattern:
     try:
         call = _CALL.fullmatch(text.strip())

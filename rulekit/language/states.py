@@ -36,10 +36,12 @@ class State:
             raise InputError("a state takes a list of facts, not one string")
         true, false = set(), set()
         for fact in facts:
-            if isinstance(fact, str) and "not" in fact and (negation := _NEGATION.match(fact)):
+            if not isinstance(fact, str):
+                true.add(as_fact(fact))
+            elif "not" in fact and (negation := _NEGATION.match(fact)):
                 false.add(Fact.parse(fact[negation.end() :]))
             else:
-                true.add(as_fact(fact))
+                true.add(Fact.parse(fact))
         if both := true & false:
             raise InputError(f"{excerpt(min(map(str, both)))} is listed as both true and false")
         patterns = frozenset(Pattern.parse(str(pattern)) for pattern in unknown)

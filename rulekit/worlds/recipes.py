@@ -1,26 +1,28 @@
 """Recipes: TOML files that name a world and say how to run an agent in it."""
 
 import inspect
+import os
 import pkgutil
+import re
 import runpy
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, fields, replace
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
 from rulekit.errors import InputError, RulekitError, RunError
 from rulekit.files import StrPath, read_text
-from rulekit.language.diagnostics import did_you_mean
+from rulekit.language.diagnostics import RuleError, did_you_mean
 from rulekit.language.facts import excerpt
 from rulekit.loop.actor import Habits
 from rulekit.loop.world import World
 
 _SHIPPED_WORLDS = {"minigrid-drift": "rulekit.worlds.minigrid:MiniGridDrift"}
 _MAX_CHARACTERS = 100_000
-_TYPES = {
+_TYPES: dict[str, tuple[Any, str]] = {
     "world": (str, "a string"),
     "vocabulary": (str, "a string"),
     "episodes": (int, "a whole number"),
@@ -30,6 +32,7 @@ _TYPES = {
     "options": (dict, "a table"),
     "agent": (dict, "a table"),
 }
+_LEAST = {"episodes": 1, "stale_after": 0}
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Recipe:
     splits: Mapping[str, int] = field(default_factory=lambda: {"test": 0})
     options: Mapping[str, Any] = field(default_factory=dict)
     agent: Habits = field(default_factory=Habits)
+    source: str = field(default="", repr=False, compare=False)
 
     @classmethod
     def load(cls, recipe: StrPath) -> "Recipe":
@@ -56,58 +60,86 @@ class Recipe:
         if recipe in shipped:
             with as_file(shipped[str(recipe)]) as path:
                 return cls._read(path)
-        if Path(recipe).suffix != ".toml":
+        if Path(recipe).suffix.lower() != ".toml" and not os.path.isfile(recipe):
             hint = did_you_mean(str(recipe), shipped, f"use {', '.join(shipped)} or a .toml file")
             raise InputError(f"there is no recipe called {excerpt(str(recipe))}; {hint}")
         return cls._read(Path(recipe))
 
     def offset(self, split: str) -> int:
         """What a split adds to the seed."""
-        _require_known("split", [split], self.splits)
+        _require_known("split", split, self.splits)
         return self.splits[split]
 
     def build(self, seed: int) -> World:
         """The world, made from its seed and the recipe's options."""
         with world_code():
             factory: Callable[..., World] = self._factory()
-            parameters = inspect.signature(factory).parameters
-            if not any(p.kind is p.VAR_KEYWORD for p in parameters.values()):
-                _require_known("option", self.options, list(parameters)[1:])
-            return factory(seed, **self.options)
+            signature = inspect.signature(factory)
+            # An option that was overridden has no line in the file to point to.
+            as_written = self.options == _parse(self.path, self.source).get("options", {})
+            if not any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
+                for option in self.options:
+                    with self._about(option) if as_written else nullcontext():
+                        _require_known("option", option, list(signature.parameters)[1:])
+            with self._about("options") if as_written else nullcontext():
+                try:
+                    signature.bind(seed, **self.options)
+                except TypeError as error:
+                    raise InputError(f"the world takes a seed, then options: {error}") from None
+                return factory(seed, **self.options)
 
     def _factory(self) -> Any:
         if self.world in _SHIPPED_WORLDS:
             return pkgutil.resolve_name(_SHIPPED_WORLDS[self.world])
         file, _, name = self.world.rpartition(":")
-        if not file.endswith(".py"):
-            hint = did_you_mean(self.world, _SHIPPED_WORLDS, "name your own as `file.py:Class`")
-            raise InputError(f"{self.path}: there is no world {excerpt(self.world)}; {hint}")
         script = self.path.parent / file
-        defined = runpy.run_path(str(script)) if script.is_file() else {}
-        if not callable(defined.get(name)):
-            raise InputError(f"{self.path}: there is no `{name}` in {script}")
+        with self._about("world"):
+            if not file.endswith(".py"):
+                hint = did_you_mean(self.world, _SHIPPED_WORLDS, "name your own as `file.py:Class`")
+                raise InputError(f"there is no world {excerpt(self.world)}; {hint}")
+            if not os.path.isfile(script):
+                raise InputError(f"there is no file {script}")
+            defined = runpy.run_path(str(script))
+            if not callable(defined.get(name)):
+                raise InputError(f"there is no {excerpt(name)} in {script}")
         return defined[name]
 
     @classmethod
     def _read(cls, path: Path) -> "Recipe":
-        text = read_text(path, _MAX_CHARACTERS)
+        source = read_text(path, _MAX_CHARACTERS)
+        keys = _parse(path, source)
+        recipe = cls(path, "", source=source)
+        for key, value in keys.items():
+            with recipe._about(key):
+                _check(key, value)
+        if "world" not in keys:
+            raise InputError(f"{path}: the key `world` is missing")
+        habits = keys.pop("agent", {})
+        for key, value in habits.items():
+            with recipe._about(key):
+                _require_known("agent setting", key, [habit.name for habit in fields(Habits)])
+                Habits(**{key: value})
+        recipe = replace(recipe, agent=Habits(**habits), **keys)
+        if "split" in keys:
+            with recipe._about("split"):
+                recipe.offset(recipe.split)
+        return recipe
+
+    @contextmanager
+    def _about(self, key: str) -> Iterator[None]:
+        """Put the file before a complaint, and the line of the key if it is written there."""
         try:
-            keys = tomllib.loads(text)
-            _require_known("key", keys, _TYPES)
-            for key, value in keys.items():
-                if type(value) is not _TYPES[key][0]:
-                    raise InputError(f"`{key}` must be {_TYPES[key][1]}")
-            if "world" not in keys:
-                raise InputError("the key `world` is missing")
-            if any(type(offset) is not int for offset in keys.get("splits", {}).values()):
-                raise InputError("each of `splits` must be a whole number")
-            habits = keys.pop("agent", {})
-            _require_known("agent setting", habits, [habit.name for habit in fields(Habits)])
-            return cls(path, agent=Habits(**habits), **keys)
-        except (ValueError, InputError) as error:
-            raise InputError(f"{path}: {error}") from None
-        except RecursionError:
-            raise InputError(f"{path}: brackets nest too deeply") from None
+            yield
+        except RuleError:
+            raise
+        except InputError as error:
+            # tomllib keeps no positions.
+            written = rf"""(^|[\[{{,.])[ \t]*+["']?{re.escape(key)}["']?[ \t]*[=.\]]"""
+            lines = enumerate(self.source.split("\n"), 1)
+            found = (n for n, line in lines if re.search(written, line.partition("#")[0]))
+            number = next(found, None)
+            place = f"{self.path}:{number}" if number else self.path
+            raise InputError(f"{place}: {error}") from None
 
 
 @contextmanager
@@ -117,12 +149,36 @@ def world_code() -> Iterator[None]:
         yield
     except RulekitError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise RunError(f"the world failed: {type(error).__name__}: {error}") from error
 
 
-def _require_known(what: str, given: Collection[str], known: Collection[str]) -> None:
-    for name in given:
-        if name not in known:
-            hint = did_you_mean(name, known, f"the choices are: {', '.join(known) or 'none'}")
-            raise InputError(f"unknown {what} {excerpt(name)}; {hint}")
+def _parse(path: Path, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(source)
+    except RecursionError:
+        raise InputError(f"{path}: brackets nest too deeply") from None
+    except ValueError as error:
+        cause, _, at = str(error).partition(" (at ")
+        numbers = re.findall("[0-9]+", at)
+        line = int(numbers[0]) if numbers else source.rstrip().count("\n") + 1
+        text = excerpt(source.split("\n")[line - 1])
+        where = f"{path}:{line}: not valid TOML at {text}" if at else f"{path}: not valid TOML"
+        raise InputError(f"{where}: {cause[:1].lower()}{cause[1:]}") from None
+
+
+def _check(key: str, value: Any) -> None:
+    _require_known("key", key, _TYPES)
+    kind, expected = _TYPES[key]
+    if type(value) is not kind:
+        raise InputError(f"`{key}` must be {expected}, not {excerpt(repr(value))}")
+    if key in _LEAST and value < _LEAST[key]:
+        raise InputError(f"`{key}` must be at least {_LEAST[key]}")
+    if key == "splits" and any(type(offset) is not int for offset in value.values()):
+        raise InputError("each of `splits` must be a whole number")
+
+
+def _require_known(what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        hint = did_you_mean(name, known, f"the choices are: {', '.join(known) or 'none'}")
+        raise InputError(f"unknown {what} {excerpt(name)}; {hint}")

@@ -1,0 +1,150 @@
+"""One line of a native log, validated on its own."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from rulekit.errors import InputError
+from rulekit.language.diagnostics import nearest
+from rulekit.language.facts import Fact, Pattern, excerpt
+from rulekit.language.states import UNOBSERVED, State
+
+MAX_DIGITS = 1_000
+"""In a number that names an episode, a step, a group or an error."""
+
+_KEYS = (
+    *("episode", "step", "action", "before", "after", "unknown_before", "unknown_after"),
+    *("ok", "error", "group", "influenced_by"),
+)
+_LABEL = "a string or a whole number"
+_NOTHING: frozenset[Pattern] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """What a line says. A `step`, `before` or `group` of None is left to its episode."""
+
+    place: str
+    episode: str | int
+    step: int | None
+    before: State | None
+    unknown_before: frozenset[Pattern]
+    action: Fact
+    after: State
+    ok: bool | None
+    error: str | None
+    group: str | int | None
+    influenced_by: tuple[str, ...]
+
+
+def parse_line(place: str, fields: Any, outcomes: bool) -> Line:
+    """Without `outcomes`, `after` may be left out. Raises `InputError` naming the place."""
+    try:
+        _check_keys(fields, outcomes)
+        unknown_before = _patterns(fields, "unknown_before")
+        error = _field(fields, "error", "a string", str, int)
+        group = _field(fields, "group", _LABEL, str, int)
+        return Line(
+            place,
+            _field(fields, "episode", _LABEL, str, int),
+            _field(fields, "step", "a whole number", int),
+            _state(fields, "before", unknown_before),
+            unknown_before,
+            _action(fields),
+            _state(fields, "after", _patterns(fields, "unknown_after")) or UNOBSERVED,
+            _field(fields, "ok", "true or false", bool),
+            None if error in (None, "") else str(error),
+            None if group == "" else group,  # a blank cell does not join episodes
+            tuple(_strings(fields, "influenced_by", "rule names") or ()),
+        )
+    except InputError as problem:
+        raise InputError(f"{place}: {problem}") from None
+
+
+def _check_keys(fields: Any, outcomes: bool) -> None:
+    if not isinstance(fields, dict):
+        raise InputError(f"expected an object with `episode` and `action`, not {_shown(fields)}")
+    if fields.keys() - _KEYS:
+        _refuse_misspelt(tuple(fields))
+    for key in ("episode", "action"):
+        if fields.get(key) is None:
+            others = ", ".join(map(excerpt, [other for other in fields if other != key][:8]))
+            raise InputError(f"the key `{key}` is missing; the line has {others or 'no other'}")
+    if outcomes and fields.get("after") is None:
+        raise InputError(
+            'the key `after` is missing; if nothing was seen, write "after": [] '
+            'and "unknown_after": ["_"]'
+        )
+
+
+@lru_cache(maxsize=256)
+def _refuse_misspelt(keys: tuple[str, ...]) -> None:
+    """Other keys are ignored, but ignoring `befor` would silently change what the line says."""
+    absent = tuple(known for known in _KEYS if known not in keys)
+    for key in keys:
+        meant = key not in _KEYS and len(key) < 20 and _resembles(key, absent)
+        if meant and key != f"{meant}s":
+            raise InputError(f"unknown key {excerpt(key)}; did you mean `{meant}`?")
+
+
+@lru_cache(maxsize=1024)
+def _resembles(key: str, absent: tuple[str, ...]) -> str | None:
+    close = [known for known in absent if len(set(known) ^ set(key.casefold())) <= 2]
+    return nearest(key, close, cutoff=0.88) if close else None
+
+
+def _action(fields: dict[str, Any]) -> Fact:
+    text = _field(fields, "action", 'a string such as "toggle(door_1)"', str)
+    try:
+        return Fact.parse(text)
+    except InputError as error:
+        raise InputError(f"in `action`, {error}") from None
+
+
+def _state(fields: dict[str, Any], key: str, unknown: frozenset[Pattern]) -> State | None:
+    facts = _strings(fields, key, "facts")
+    if facts is None:
+        return None
+    try:
+        listed = State.of(facts)
+    except InputError as error:
+        raise InputError(f"in `{key}`, {error}") from None
+    return State(listed.true, listed.false, unknown)
+
+
+def _patterns(fields: dict[str, Any], key: str) -> frozenset[Pattern]:
+    texts = _strings(fields, key, "patterns")
+    try:
+        return frozenset(map(Pattern.parse, texts)) if texts else _NOTHING
+    except InputError as error:
+        raise InputError(f"in `{key}`, {error}") from None
+
+
+def _field(fields: dict[str, Any], key: str, expected: str, *types: type) -> Any:
+    value = fields.get(key)
+    if int in types and isinstance(value, Decimal) and value.is_finite():
+        if value.adjusted() >= MAX_DIGITS:
+            raise InputError(f"`{key}` has more than the limit of {MAX_DIGITS:,} digits")
+        if value == value.to_integral_value():  # a data frame writes 3 as 3.0
+            return int(value)
+    if value is not None and type(value) not in types:
+        raise InputError(f"`{key}` must be {expected}, not {_shown(value)}")
+    return value
+
+
+def _strings(fields: dict[str, Any], key: str, what: str) -> list[str] | None:
+    values: list[Any] | None = _field(fields, key, f"a list of {what}", list)
+    for value in values or ():
+        if not isinstance(value, str):
+            raise InputError(f"`{key}` must list {what} as strings, not {_shown(value)}")
+    return values
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return f"the string {excerpt(value)}"
+    if isinstance(value, bool):
+        return f"`{str(value).lower()}`"
+    kinds: dict[type, str] = {dict: "an object", list: "a list", type(None): "null"}
+    return kinds.get(type(value)) or excerpt(str(value))
