@@ -23,6 +23,9 @@
 #defined reveals/4.
 #defined outcome/4.
 
+% Effects are looked for in states, and each situation is one.
+state(S) :- situation(S).
+
 % A listed fact is true.
 true(S, Fact) :- listed(S, Fact).
 

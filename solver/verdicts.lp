@@ -2,6 +2,9 @@
 
 #defined ok/2.
 
+state(after(S)) :- situation(S).
+unknown_after(S, Fact) :- possible(after(S), Fact), not true(after(S), Fact).
+
 % Wildcards range over the facts of both states.
 in_view(S, Fact) :- situation(S), possible(S, Fact).
 in_view(S, Fact) :- situation(S), possible(after(S), Fact).
@@ -10,15 +13,15 @@ in_view(S, Fact) :- situation(S), possible(after(S), Fact).
 % that should not, and 2 for one that should be known.
 mistaken(S, Rule, Binding, 1, Fact) :- adds(S, Rule, Binding, Fact), not possible(after(S), Fact).
 mistaken(S, Rule, Binding, 0, Fact) :- removes(S, Rule, Binding, Fact), true(after(S), Fact).
-mistaken(S, Rule, Binding, 2, Fact) :- reveals(S, Rule, Binding, Fact), unknown(after(S), Fact).
+mistaken(S, Rule, Binding, 2, Fact) :- reveals(S, Rule, Binding, Fact), unknown_after(S, Fact).
 mistaken_outcome(S, Rule, Binding, Ok) :- outcome(S, Rule, Binding, Ok), ok(S, 1 - Ok).
 
 wrong(S, Rule, Binding) :- mistaken(S, Rule, Binding, _, _).
 wrong(S, Rule, Binding) :- mistaken_outcome(S, Rule, Binding, _).
 
 % It is unobserved when the log does not say.
-unobserved(S, Rule, Binding) :- adds(S, Rule, Binding, Fact), unknown(after(S), Fact).
-unobserved(S, Rule, Binding) :- removes(S, Rule, Binding, Fact), unknown(after(S), Fact).
+unobserved(S, Rule, Binding) :- adds(S, Rule, Binding, Fact), unknown_after(S, Fact).
+unobserved(S, Rule, Binding) :- removes(S, Rule, Binding, Fact), unknown_after(S, Fact).
 unobserved(S, Rule, Binding) :- outcome(S, Rule, Binding, _), not ok(S, _).
 
 % One wrong binding makes a counterexample.

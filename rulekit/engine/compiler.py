@@ -57,7 +57,9 @@ class Compilation:
         conditions += goal.conditions if goal else ()
         derivations = [*program.derivations, *program.vocabulary.implied()]
         asked = {atom.signature for atom in atoms_in(conditions)} | set(derive)
-        self.writes = {effect.atom.signature for rule in rules for effect in rule.effects}
+        # An effect may name a type, which its subtypes imply after the action as well as before.
+        named = {effect.atom.signature for rule in rules for effect in rule.effects}
+        self.writes = dependencies(derivations, named)
         self.reads = dependencies(derivations, asked) | self.writes
 
         for derivation in derivations:
@@ -78,9 +80,10 @@ class Compilation:
         return tuple(zip(names, map(self.symbols.value, numbers[1:]), strict=True))
 
     def _derivation(self, derivation: Derivation) -> None:
+        scope = "state(S)" if derivation.head.signature in self.writes else "situation(S)"
         for mode in _OPPOSITE:
             body = self._body(mode, derivation.conditions, ())
-            self._emit(f"{mode}(S,{self._atom(derivation.head)})", "situation(S)", *body)
+            self._emit(f"{mode}(S,{self._atom(derivation.head)})", scope, *body)
 
     def _clause(self, number: int, part: int, clause: Rule) -> None:
         action = f"action(S,{self._atom(clause.action)})"

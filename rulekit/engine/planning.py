@@ -71,7 +71,7 @@ class Planner:
         options = [action for action in self.actions if action.signature in useful]
         lines += (f"option({term(action)})." for action in options)
         for ration, (name, left) in enumerate(self.tries.items()):
-            lines.append(f"ration({ration},{min(left, self.horizon)}).")
+            lines.append(f"ration({ration},{max(0, min(left, self.horizon))}).")
             lines += (f"rationed({term(a)},{ration})." for a in options if a.name == name)
 
         encodings = ["states", "risk", "expectations", "planning"]

@@ -1,7 +1,7 @@
 """What a transition says about a rule: support, counterexample or nothing either way."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rulekit.engine.compiler import Compilation
 from rulekit.engine.situations import encode, mentions, restrict, solve_by_action
 from rulekit.engine.solving import deduce
-from rulekit.language.facts import Fact, Value
+from rulekit.language.facts import ANY, Fact, Pattern, Value
 from rulekit.language.program import Program
 from rulekit.language.rules import Does, Rule
 from rulekit.language.states import Change, State, Transition
@@ -94,9 +94,12 @@ def _solve(
         foreseen[s, rule].add(Change(compiled.symbols.fact(numbers), bool(became)))
     for s, rule, ok in answer["foresaw_outcome"]:
         foreseen[s, rule].add(bool(ok))
-    mistakes = defaultdict(set)
+    missed = defaultdict(set)
     for s, rule, kind, *numbers in answer["mistake"]:
-        mistakes[s, rule].add(f"{_MISTAKES[kind].value}{compiled.symbols.pattern(numbers)}")
+        missed[s, rule, kind].add(compiled.symbols.pattern(numbers))
+    mistakes: dict[tuple[int, int], set[str]] = defaultdict(set)
+    for (s, rule, kind), patterns in missed.items():
+        mistakes[s, rule].update(f"{_MISTAKES[kind].value}{p}" for p in _widest(patterns))
     for s, rule, ok in answer["mistake_outcome"]:
         mistakes[s, rule].add("succeeds" if ok else "fails")
 
@@ -112,6 +115,15 @@ def _solve(
             )
         verdicts[s][rules[rule].name] = verdict
     return verdicts
+
+
+def _widest(patterns: set[Pattern]) -> Iterator[Pattern]:
+    """`in(_, box)` speaks for its instances, which depend on what else was in the solver call."""
+    for pattern in patterns:
+        name, args = pattern
+        named = (i for i, arg in enumerate(args) if arg is not ANY)
+        if patterns.isdisjoint(Pattern(name, (*args[:i], ANY, *args[i + 1 :])) for i in named):
+            yield pattern
 
 
 def _binding_order(binding: Binding) -> list[tuple[str, bool, Value]]:
