@@ -15,7 +15,7 @@ from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import Fact, excerpt
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
-from rulekit.language.states import State, Transition, as_state
+from rulekit.language.states import State, Transition, as_fact, as_state
 
 PERSON = "a person"
 
@@ -73,7 +73,7 @@ class Beliefs:
 
         `progress` is told now and then how many are done.
         """
-        return self.store.record(transitions, progress)
+        return self.store.record(map(_storable, transitions), progress)
 
     def episode(
         self,
@@ -100,3 +100,12 @@ class Beliefs:
             known, seen = len(knowledge.updates), len(knowledge.transitions)
             take_program(knowledge, program, author, seen - 1 if fitted and seen else None)
             return knowledge.updates[known:]
+
+
+def _storable(transition: object) -> Transition:
+    """Refuse an action that could be written to a ledger but never read back."""
+    match transition:
+        case Transition(before=State(), action=Fact() as action, after=State()):
+            as_fact(action)
+            return transition
+    raise InputError("`record` takes `Transition`s, each with a `Fact` between two `State`s")

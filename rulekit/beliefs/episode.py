@@ -8,7 +8,7 @@ from rulekit.beliefs.store import Store
 from rulekit.engine.planning import Planner
 from rulekit.engine.prediction import Prediction, predict
 from rulekit.errors import InputError
-from rulekit.language.facts import Fact
+from rulekit.language.facts import Fact, excerpt
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal
 from rulekit.language.states import State, Transition, as_fact, as_state
@@ -23,6 +23,8 @@ class Episode:
         if type(name) not in (str, int) or type(group) not in (str, int, type(None)):
             raise InputError("an episode and its group are named by a string or a whole number")
         last = store.knowledge.latest.get(str(name))
+        if last and group is not None and (last.group is None or str(last.group) != str(group)):
+            raise InputError(f"episode {excerpt(str(name))} has begun, so its group cannot change")
         self.name = name
         self.state = state or (last.after if last else State())
         self.step = last.step + 1 if last else 0
@@ -42,9 +44,12 @@ class Episode:
     ) -> tuple[Fact, ...] | None:
         """A shortest plan by the committed rules. Take its first action, then plan again."""
         options = [as_fact(action) for action in actions]
-        plan = Planner(self._committed(), self.state, options, tries or {}).reach(goal)
+        program = self._committed()
+        plan = Planner(program, self.state, options, tries or {}).reach(goal)
         if plan and plan.actions:
             self.decide("plan", plan.rules, plan.actions[0])
+        elif not plan and (vetoes := [rule.name for rule in program.rules if rule.can_veto]):
+            self.decide("plan", vetoes)  # they may be why there is none
         return plan.actions if plan else None
 
     def show(self) -> str:
@@ -58,6 +63,8 @@ class Episode:
         """Record that these rules shaped a decision in some other way."""
         text = None if action is None else str(as_fact(action))
         names = (rules,) if isinstance(rules, str) else tuple(rules)
+        if not all(isinstance(word, str) for word in (purpose, *names)):
+            raise InputError("a decision takes its purpose and the names of rules as strings")
         with self._store.writing() as knowledge:
             knowledge.add(
                 Decided(self.name, self.step, purpose, text, knowledge.versions_of(names))

@@ -55,8 +55,8 @@ class Knowledge:
 
     def add(self, event: Event) -> None:
         """Apply an event that is not in the ledger yet."""
+        self.unsaved.append(event)  # first, so that a half-applied event is undone too
         self.apply(event)
-        self.unsaved.append(event)
 
     def apply(self, event: Event) -> None:
         self.events += 1

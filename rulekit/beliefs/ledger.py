@@ -42,7 +42,7 @@ class MemoryLedger:
         self._events += events
 
     def close(self) -> None:
-        self._events = []
+        """There is nothing to release, and a failed write still needs the events to go back to."""
 
 
 class FileLedger:
@@ -66,7 +66,9 @@ class FileLedger:
         with self._explained():
             query = "SELECT id, kind, body FROM events WHERE id > ? ORDER BY id"
             rows = self._db.execute(query, (start,)).fetchall()
-        for number, kind, body in rows:
+        for expected, (number, kind, body) in enumerate(rows, start + 1):
+            if number != expected:
+                raise InputError(f"{self._path}: record {expected} is missing")
             try:
                 yield decode(kind, body)
             except (RulekitError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -85,8 +87,10 @@ class FileLedger:
         self._db.close()
 
     def _migrate(self, create: bool) -> None:
-        if self._version(create) == len(MIGRATIONS):
-            return
+        with self._db:
+            self._db.execute("BEGIN")  # or another process could create the ledger halfway through
+            if self._version(create) == len(MIGRATIONS):
+                return
         with self.writing():
             for migration in MIGRATIONS[self._version(create) :]:
                 for statement in migration:
@@ -97,8 +101,12 @@ class FileLedger:
     def _version(self, create: bool) -> int:
         (application,) = self._db.execute("PRAGMA application_id").fetchone()
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if application != APPLICATION_ID and not (create and self._path.stat().st_size == 0):
+        (page_size,) = self._db.execute("PRAGMA page_size").fetchone()
+        size = self._path.stat().st_size
+        if application != APPLICATION_ID and not (create and size == 0):
             raise InputError(f"{self._path}: not a rulekit ledger")
+        if size % page_size:  # SQLite would pad the last page with zeros, and read on
+            raise InputError(f"{self._path}: this ledger is cut short")
         if version > len(MIGRATIONS):
             raise InputError(
                 f"{self._path}: this ledger has format {version}, and this release reads up to "
@@ -112,7 +120,9 @@ class FileLedger:
             yield
         except sqlite3.ProgrammingError as error:
             raise InputError(f"{self._path}: {error}") from error
-        except sqlite3.OperationalError as error:
-            raise RunError(f"{self._path}: {error}") from error
         except sqlite3.DatabaseError as error:
+            # A missing table or undecodable text is "operational" too, but has no specific code.
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
+            if isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+                raise RunError(f"{self._path}: {error}") from error
             raise InputError(f"{self._path}: not a rulekit ledger, or a damaged one") from error

@@ -33,7 +33,7 @@ def weigh(knowledge: Knowledge, belief: Belief, version: int, at: int, verdict: 
     """Record a verdict on one version of a rule, and draw the consequences."""
     supports = verdict.finding is Finding.SUPPORT
     independent = knowledge.provenance.is_independent(belief.name, at) if supports else None
-    bindings = _first_version_bindings(belief, verdict)
+    bindings = _first_version_bindings(belief, verdict, is_narrowed=version > 1)
     mistakes = verdict.mistakes[:_MAX_MISTAKES]
     judged = Judged(belief.name, version, at, verdict.finding, bindings, independent, mistakes)
     knowledge.add(judged)
@@ -105,7 +105,7 @@ def _narrowed(belief: Belief, at: int, narrowing: Narrowing) -> Narrowed:
     supports = belief.evidence.supports
     rebound = {}
     for support, verdict in zip(supports, narrowing.verdicts, strict=True):
-        bindings = _first_version_bindings(belief, verdict) if verdict else ()
+        bindings = _first_version_bindings(belief, verdict, is_narrowed=True) if verdict else ()
         if bindings != support.bindings:
             rebound[support.transition] = bindings
     added = ", ".join(map(str, narrowing.added))
@@ -115,10 +115,12 @@ def _narrowed(belief: Belief, at: int, narrowing: Narrowing) -> Narrowed:
     return Narrowed(narrowing.rule, at, reason, rebound)
 
 
-def _first_version_bindings(belief: Belief, verdict: Verdict) -> tuple[Binding, ...]:
+def _first_version_bindings(
+    belief: Belief, verdict: Verdict, *, is_narrowed: bool
+) -> tuple[Binding, ...]:
     """Variables that narrowing added must not make one binding look like several."""
     bindings = verdict.bindings
-    if len(belief.versions) > 1:
+    if is_narrowed:
         names = {variable.name for variable in belief.versions[0].variables}
         bindings = tuple(dict.fromkeys(tuple(p for p in b if p[0] in names) for b in bindings))
     return bindings[:MAX_SUPPORTS]  # no gate can use more of one transition
@@ -132,11 +134,12 @@ def _link_successors(knowledge: Knowledge, moved: Belief, at: int | None) -> Non
     for retired in peers:
         if retired.is_live or retired.successor:
             continue
+        since = max(retired.last_support, -1 if retired.origin is None else retired.origin)
         heirs = [
             peer
             for peer in peers
             if peer.status is Status.COMMITTED
-            and peer.last_commit > max(retired.last_support, retired.origin or -1)
+            and peer.last_commit > since
             and _claims(peer.rule) & _claims(retired.rule)
         ]
         if heirs:

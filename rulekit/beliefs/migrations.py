@@ -12,6 +12,9 @@ _EVENTS: Migration = (
        BEGIN SELECT RAISE(ABORT, 'a ledger is append-only'); END""",
     """CREATE TRIGGER no_delete BEFORE DELETE ON events
        BEGIN SELECT RAISE(ABORT, 'a ledger is append-only'); END""",
+    # REPLACE deletes a row without running the trigger above.
+    """CREATE TRIGGER no_replace BEFORE INSERT ON events WHEN NEW.id IN (SELECT id FROM events)
+       BEGIN SELECT RAISE(ABORT, 'a ledger is append-only'); END""",
     """CREATE VIEW transitions AS SELECT id,
            row_number() OVER (ORDER BY id) - 1 AS position,
            json_extract(body, '$.transition') AS line

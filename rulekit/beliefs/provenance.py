@@ -24,6 +24,7 @@ class Provenance:
         self.graph: nx.DiGraph[Node] = nx.DiGraph()
         self._decisions: list[Decided] = []
         self._latest: dict[str, Node] = {}
+        self._reached: dict[tuple[Node, Node], bool] = {}
 
     def add_decision(self, decision: Decided) -> None:
         node: Node = ("decision", len(self._decisions))
@@ -46,13 +47,22 @@ class Provenance:
         if rule not in self.graph:
             return True
         # Walking backwards stays inside one episode; forwards would visit all the rule ever shaped.
-        ancestry = nx.bfs_edges(self.graph, ("transition", position), reverse=True)
-        return all(ancestor != rule for _, ancestor in ancestry)
+        # No node gains an ancestor later, so a walk can stop where an earlier one began.
+        node = start = self._decision_before(("transition", position))
+        while node and (rule, node) not in self._reached and not self.graph.has_edge(rule, node):
+            node = self._decision_before(node)
+        reached = node is not None and self._reached.get((rule, node), True)
+        if start:
+            self._reached[rule, start] = reached
+        return not reached
 
     def decisions_shaped_by(self, name: str) -> list[Decided]:
         rule: Node = ("rule", name)
         successors = self.graph.successors(rule) if rule in self.graph else ()
         return [self._decisions[node[1]] for node in successors if node[0] == "decision"]
+
+    def _decision_before(self, node: Node) -> Node | None:
+        return next((n for n in self.graph.predecessors(node) if n[0] == "decision"), None)
 
     def _follow(self, episode: str | int, node: Node) -> None:
         self.graph.add_node(node)

@@ -81,6 +81,7 @@ class Store:
         for event in self._ledger.read(self.knowledge.events):
             try:
                 self.knowledge.apply(event)
-            except (LookupError, TypeError) as error:
+            except (InputError, LookupError, TypeError, AttributeError) as error:
                 number = self.knowledge.events
+                self.knowledge.events -= 1  # so that the next call stops here too
                 raise InputError(f"{self._path}: record {number} is damaged") from error

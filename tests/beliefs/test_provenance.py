@@ -1,0 +1,124 @@
+"""Which supports a rule had a hand in."""
+
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rulekit import Fact, InputError, parse_rules, why
+from rulekit.beliefs.events import Decided
+from rulekit.beliefs.provenance import Provenance
+from tests.beliefs.doors import OPENS, lived, push, pushes
+
+LOCKED = "rule locked { when push(D) if locked(D) then fails }"
+GOAL = parse_rules("goal through { if open(x) }").goals[0]
+
+
+def independence(beliefs, name="opens"):
+    return [support.independent for support in why(beliefs, name).supports]
+
+
+def purposes(beliefs, name="opens"):
+    return [decision.purpose for decision in why(beliefs, name).decisions]
+
+
+def with_a_veto():
+    refusals = [push(door, door, "locked(@); open(@)", ok=False) for door in "ab"]
+    return lived([*pushes("++"), *refusals], OPENS + LOCKED)
+
+
+def test_influence_reaches_the_rest_of_its_episode_and_no_further():
+    log = [
+        push(1, "a"),
+        push(1, "b", influenced_by=("opens",)),
+        push(2, "c"),
+        push("1", "d"),
+        push(3, "e", influenced_by=("another",)),
+    ]
+    assert independence(lived(log)) == [True, False, True, False, True]
+
+
+def test_a_log_may_name_a_rule_before_it_is_added():
+    beliefs = lived([push(1, "a"), push(1, "b", influenced_by=("opens",))], rules="")
+    beliefs.add(OPENS)
+    assert independence(beliefs) == [True, False]
+
+
+def test_an_earlier_version_counts():
+    log = [*pushes("+"), push("e", "a", "jammed(@)", opens=False, influenced_by=("opens",))]
+    beliefs = lived([*log, push("e", "b")])
+    assert len(beliefs["opens"].versions) == 2
+    assert independence(beliefs) == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("use", "recorded"),
+    [
+        (lambda episode: episode.predict("push(x)"), ["prediction"]),
+        (lambda episode: episode.plan(GOAL, ["push(x)"]), ["plan"]),
+        (lambda episode: episode.show(), ["prompt"]),
+        (lambda episode: episode.decide("experiment", "opens"), ["experiment"]),
+        (lambda episode: episode.predict("wait"), []),
+        (lambda episode: episode.decide("experiment", ["another"]), []),
+    ],
+)
+def test_every_use_of_a_rule_shapes_the_episode(use, recorded):
+    beliefs = lived(pushes("++"))
+    episode = beliefs.episode("live")
+    use(episode)
+    episode.record("wait", [])
+    episode.record("push(y)", ["open(y)"])
+    assert purposes(beliefs) == recorded
+    assert independence(beliefs) == [True, True, not recorded]
+
+
+def test_a_veto_is_a_decision():
+    beliefs = with_a_veto()
+    assert beliefs.episode("live", ["locked(x)"]).predict("push(x)").ok is False
+    assert purposes(beliefs, "locked") == ["veto"]
+
+
+@pytest.mark.parametrize(("facts", "plan"), [([], (Fact("push", ("x",)),)), (["locked(x)"], None)])
+def test_a_rule_that_forbids_shapes_a_plan_or_the_lack_of_one(facts, plan):
+    beliefs = with_a_veto()
+    assert beliefs.episode("live", facts).plan(GOAL, ["push(x)"]) == plan
+    assert purposes(beliefs, "locked") == ["plan"]
+
+
+def test_a_candidate_is_withheld():
+    beliefs = lived(pushes("+"))
+    episode = beliefs.episode("live")
+    assert episode.show() == ""
+    assert episode.plan(GOAL, ["push(x)"]) is None
+    assert not episode.predict("push(x)").rules
+    assert [update.event for update in episode.record("push(x)", ["open(x)"])] == ["committed"]
+    assert independence(beliefs) == [True, True]
+
+
+def test_a_decision_names_rules_by_their_names():
+    beliefs = lived([])
+    with pytest.raises(InputError, match="names of rules"):
+        beliefs.episode("live").decide("experiment", [beliefs["opens"].rule])
+
+
+STEPS = st.tuples(st.integers(0, 2), st.none() | st.sets(st.sampled_from("abc"), max_size=1))
+
+
+@settings(max_examples=100, derandomize=True, database=None, deadline=None)
+@given(st.lists(STEPS, min_size=5, max_size=30), st.randoms(use_true_random=True))
+def test_independence_is_the_absence_of_a_path(steps, random):
+    """A step is a decision by some rules, or None for a transition. Ask in any order."""
+    provenance, shaped, expected = Provenance(), set(), {}
+    for position, (episode, rules) in enumerate(steps):
+        if rules is None:
+            provenance.add_transition(episode, position)
+            expected |= {(name, position): (name, episode) not in shaped for name in "abc"}
+        else:
+            provenance.add_decision(Decided(episode, 0, "plan", None, dict.fromkeys(rules, 1)))
+            shaped |= {(name, episode) for name in rules}
+        for name, at in random.sample(sorted(expected), min(len(expected), 4)):
+            assert provenance.is_independent(name, at) == expected[name, at]
+    for (name, at), independent in expected.items():
+        assert (
+            ("rule", name) not in nx.ancestors(provenance.graph, ("transition", at))
+        ) == independent
