@@ -120,6 +120,10 @@ class FileLedger:
             yield
         except sqlite3.ProgrammingError as error:
             raise InputError(f"{self._path}: {error}") from error
+        except UnicodeDecodeError as error:  # sqlite3 fails on a message that quotes the damage
+            if not error.object.startswith(b"malformed database schema"):
+                raise
+            raise InputError(f"{self._path}: this ledger is damaged") from error
         except sqlite3.DatabaseError as error:
             # A missing table or undecodable text is "operational" too, but has no specific code.
             code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)

@@ -164,6 +164,10 @@ class TestFormat:
         sql(path, "DROP TRIGGER no_update", "DROP TRIGGER no_delete", damage)
         assert_refused(path, message)
 
+    def test_a_damaged_schema_is_refused(self, path):
+        path.write_bytes(path.read_bytes().replace(b"CREATE VIEW", b"CREATE V\xffEW"))
+        assert_refused(path, "damaged")
+
     def test_reading_creates_nothing(self, tmp_path):
         with pytest.raises(InputError, match="no such ledger"):
             Beliefs(tmp_path / "l", create=False)
