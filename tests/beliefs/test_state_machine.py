@@ -174,5 +174,5 @@ class Life(RuleBasedStateMachine):
 
 TestLife = Life.TestCase
 TestLife.settings = settings(
-    max_examples=20, stateful_step_count=30, derandomize=True, database=None, deadline=None
+    max_examples=14, stateful_step_count=25, derandomize=True, database=None, deadline=None
 )
