@@ -1,9 +1,9 @@
 """When to ask the inducer for a rule, and when one of its rules has been outdone."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Proposed, Status, Succeeded, Surprised
@@ -21,7 +21,9 @@ INDUCER = "inducer"
 WINDOW = 400
 """A proposal is fitted to at most this many of the latest uses of its action."""
 
-_MIN_BROKEN_RUN = 4
+_ENOUGH_ALIKE, _ENOUGH_USES = 40, 150  # a history with this much needs no more
+_LONG_QUIET = 40  # uses without a surprise
+_MIN_BROKEN_RUN = 4  # supports before a counterexample can hint at a drift
 _SEARCHES_PER_TRANSITION = 8
 _PATIENCE = 16  # surprises of one kind before they are suspected of being noise
 
@@ -64,7 +66,7 @@ def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
     keep its authority for the rare situations in which it differs from the law.
     """
     live = [belief for belief in knowledge.about[action] if belief.is_live]
-    if len(live) < 2:
+    if len(live) < 2 or not any(_has_risen(belief, at) for belief in live):
         return
     positions = knowledge.uses[action][-WINDOW:]
     history = [knowledge.transitions[position] for position in positions]
@@ -80,7 +82,8 @@ def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
     live.sort(key=lambda belief: (-len(explained[belief.name]), belief.rule.size))
     better: list[Belief] = []
     for belief in live:
-        own = explained[belief.name]
+        # What it covers before its origin was fitted, and may be luck.
+        own = {pair for pair in explained[belief.name] if pair[0] >= (belief.origin or 0)}
         covered = not own.difference(*(explained[other.name] for other in better))
         if belief.author == INDUCER and own and covered and not belief.streak:
             heir = max(better, key=lambda other: len(own & explained[other.name]))
@@ -89,6 +92,12 @@ def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
             knowledge.add(Succeeded(heir.name, at, belief.name))
         elif belief.status is Status.COMMITTED:
             better.append(belief)
+
+
+def _has_risen(belief: Belief, at: int) -> bool:
+    """Whether this transition committed a rule, or bore it out after it had been wrong."""
+    is_right_again = bool(belief.refutations) and belief.run == 1 and belief.last_support == at
+    return belief.last_commit == at or is_right_again
 
 
 def _is_sound(belief: Belief, verdict: Verdict) -> bool:
@@ -102,24 +111,56 @@ def _is_sound(belief: Belief, verdict: Verdict) -> bool:
 
 
 def _search(knowledge: Knowledge, at: int, surprise: Result) -> Rule | None:
-    action = knowledge.transitions[at].action.signature
-    positions = knowledge.uses[action][-WINDOW:]
-    # A result that goes on surprising may follow no law. Search less often, and expect more.
-    alike = knowledge.surprises[action, kind_of(surprise)]
-    doubt = (len(alike) - bisect_left(alike, positions[0])) // _PATIENCE
-    if doubt > 1 and len(alike) % doubt**2:
+    action, kind = knowledge.transitions[at].action.signature, kind_of(surprise)
+    uses, surprises = knowledge.uses[action][-WINDOW:], knowledge.surprises[action, kind]
+    # A result that goes on surprising may follow no law. Search less, and expect more.
+    recent = len(surprises) - bisect_left(surprises, uses[0])
+    doubt = recent // _PATIENCE
+    if doubt > 1 and len(surprises) % doubt**2:
         return None
+    uses, beliefs = _relevant(knowledge, uses, kind, surprises), knowledge.about[action]
+    own = (b for b in beliefs if b.author == INDUCER and b.status is Status.COMMITTED)
+    return induce(
+        knowledge.definitions,
+        [knowledge.transitions[position] for position in uses],
+        surprise,
+        trusted=[belief.rule for belief in own if belief.run > 1],
+        breaks=_breaks(beliefs, uses),
+        demanding=doubt > 0,
+        effort=1 if recent < 4 or len(surprises) % 3 == 0 else 0.25,
+    )
 
+
+def _breaks(beliefs: Sequence[Belief], uses: Sequence[int]) -> dict[int, int]:
+    """The latest and the longest runs of support that ended in these uses, by where they did."""
     runs: dict[int, int] = {}
-    for belief in knowledge.about[action]:
+    for belief in beliefs:
         for position, run in belief.broken_runs.items():
-            if run >= _MIN_BROKEN_RUN and position > positions[0]:
-                index = bisect_left(positions, position)
+            if run >= _MIN_BROKEN_RUN and position > uses[0]:
+                index = bisect_left(uses, position)
                 runs[index] = max(run, runs.get(index, 0))
     likeliest = {*sorted(runs)[-2:], *sorted(runs, key=runs.__getitem__)[-1:]}
-    breaks = {index: runs[index] for index in sorted(likeliest)}
-    history = [knowledge.transitions[position] for position in positions]
-    return induce(knowledge.definitions, history, surprise, breaks, demanding=doubt > 0)
+    return {index: runs[index] for index in sorted(likeliest)}
+
+
+def _relevant(
+    knowledge: Knowledge, uses: list[int], kind: str, surprises: Sequence[int]
+) -> list[int]:
+    """The latest uses of an action, as many as it takes to judge a rule for this kind of result."""
+    # Surprises that set in after a long quiet may mean a new law, to which older uses would be
+    # counterexamples, or only a rare one. The searches take turns at believing either.
+    marks = [0, *(bisect_left(uses, at) for at in surprises if at >= uses[0])]
+    quiet, onset = max((later - earlier, later) for earlier, later in pairwise(marks))
+    since = len(marks) - marks.index(onset)
+    if quiet >= _LONG_QUIET and since > 1 and since % 2:
+        uses = uses[onset:]
+    alike = [
+        index
+        for index, at in enumerate(uses)
+        if kind in map(kind_of, results(knowledge.transitions[at]))
+    ]
+    enough = alike[-_ENOUGH_ALIKE] if len(alike) >= _ENOUGH_ALIKE else 0
+    return uses[min(enough, max(0, len(uses) - _ENOUGH_USES)) :]
 
 
 def _propose(knowledge: Knowledge, rule: Rule, at: int, surprise: Result) -> None:

@@ -8,55 +8,62 @@ to say that the world has changed, has a price too.
 """
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import count, islice, product
 from math import inf, log2
 
 from rulekit.engine.naming import tidy
+from rulekit.engine.search.claims import Claim, claims, right_and_wrong
+from rulekit.engine.search.conjunctions import Conjunction, conjoin
 from rulekit.engine.search.constants import Census, places
 from rulekit.engine.search.describable import describable, is_declared
-from rulekit.engine.search.scenes import Argument, scene_of
-from rulekit.engine.search.tables import Row, Table, Test, comparison
+from rulekit.engine.search.drafts import Draft, applications, bare, denial, table_of, variable
+from rulekit.engine.search.scenes import scene_of
+from rulekit.engine.search.shapes import CONSTANT_BITS, FACT_BITS, NEGATION_BITS, Test, comparison
+from rulekit.engine.search.tables import Row, Table
 from rulekit.engine.verdicts import Result, results
-from rulekit.language.facts import Fact
 from rulekit.language.program import Program
-from rulekit.language.rules import Atom, Does, Effect, Rule, Variable, in_written_order
+from rulekit.language.rules import Atom, Condition, Does, Effect, Rule, in_written_order
 from rulekit.language.states import Change, Transition
 
-# Prices, in bits. Every surprise offers constants and negations that happen to fit it, whereas a
-# join that fits is a coincidence worth noting. So they cost more than their length alone.
-_FACT = 3.0
-_CONSTANT = 7.0
-_NEGATION = 4.0
-_DRIFT = 16.0
+_DRIFT_BITS = 16.0
+_BORROWING_BITS = 4.0
+_DENIAL_BITS = 1.0
 
-_MAX_TESTS = 4
 _MAX_LINKS = 2
-_BEAM = 5
 _SEED_ROWS = 3
-_EFFORT = 30_000  # rows that one search may build
+_SAMPLE = 6  # results like the surprise, on which drafts are ranked
 
-Claim = Test | bool
-"""An effect, in which `negated` means removal, or an outcome."""
+# Effort is counted in rows. The more there is to explain, the longer a rule is worth looking for.
+_EFFORT_PER_CASE = 4_000
+_MAX_EFFORT = 60_000
+_TABLE_EFFORT = 150
+_LINK_EFFORT = 12
 
 
 def induce(
     program: Program,
     history: Sequence[Transition],
     surprise: Result,
-    breaks: Mapping[int, int],
     *,
+    trusted: Sequence[Rule] = (),
+    breaks: Mapping[int, int] | None = None,
     demanding: bool = False,
+    effort: float = 1,
 ) -> Rule | None:
     """The best rule that predicts `surprise`, a result of the last transition of `history`.
 
-    All of `history` is of one action. `breaks` maps each position at which a trusted rule first
-    failed to how often it had held: the longer the run, the likelier that the world changed there.
-    A `demanding` search only returns a rule that is shorter than the facts it explains.
+    All of `history` is of one action. The conditions of a `trusted` rule can be borrowed for
+    little. `breaks` maps each position at which a trusted rule first failed to how often it had
+    held: the longer the run, the likelier that the world changed there. A `demanding` search only
+    returns a rule that is shorter than the facts it explains. `effort` scales how long it goes on.
     """
-    search = _Search(program, history, surprise, breaks, floor=0 if demanding else -inf)
-    return search.run()
+    search = _Search(program, history, surprise, breaks or {}, floor=0 if demanding else -inf)
+    return search.run(trusted, effort)
 
 
 def kind_of(result: Result) -> str:
@@ -71,17 +78,17 @@ class _Stretch:
     """The history from one case on, what it costs to ignore the rest, and the least to accept."""
 
     start: int
-    price: float
+    bits: float
     floor: float
 
 
 @dataclass(frozen=True, slots=True)
 class _Fit:
+    draft: Draft
     table: Table
     seed: Row
-    tests: tuple[Test, ...]
     claim: Claim
-    covered: int
+    conjunction: Conjunction
 
 
 class _Search:
@@ -100,48 +107,80 @@ class _Search:
         )
         self._constants = census.recurring() | census.properties()
         self._arguments = Census((t.trial, [t.action]) for t in history).recurring()
-        self._scenes = [scene_of(state, self._constants, joins=True) for state in states]
+        self._scenes = [scene_of(state, self._constants) for state in states]
 
         kind = kind_of(surprise)
         self._alike = [i for i, t in enumerate(history) if kind in map(kind_of, results(t))]
         self._reward = max(0.5, log2((len(history) + 2) / (len(self._alike) + 1)))
         self._stretches = [
             _Stretch(0, 0, floor),
-            *(_Stretch(at, max(1, _DRIFT - 1.5 * run), floor) for at, run in breaks.items()),
-            *(_Stretch(len(history) - len(history) // n, _DRIFT, 0) for n in (2, 4, 8)),
+            *(_Stretch(at, self._price_of_break(at, run), floor) for at, run in breaks.items()),
+            *(_Stretch(len(history) - len(history) // n, _DRIFT_BITS, 0) for n in (2, 4, 8)),
         ]
+        self._sample = self._alike[-_SAMPLE:]
+        self._denials: dict[Condition, list[int]] = {}
+        """That a failure rule does not apply, and the cases in which that is known."""
+        self._effort = 0.0
         self._best: _Fit | None = None
         self._score = -inf
 
-    def run(self) -> Rule | None:
-        """Fit tables in order of price and size, for as long as one could still do better."""
-        rows = [[transition.action.args] for transition in self._history]
-        root = Table(self._scenes, rows, len(rows[0][0]))
+    def run(self, trusted: Sequence[Rule], effort: float) -> Rule | None:
+        """Fit drafts, the likeliest first, for as long as one could still do better."""
+        self._effort = effort * min(_EFFORT_PER_CASE * (len(self._alike) + 2), _MAX_EFFORT)
+        self._borrow(trusted)
         order = count()
-        queue = [(0.0, next(order), root)]
-        effort = _EFFORT
-        while queue and effort > 0:
-            _, _, table = heapq.heappop(queue)
-            if not self._promising(table, 0):
+        queue = [(0.0, next(order), self._draft(*bare(self._history, self._scenes), bits=0), True)]
+        while queue and self._effort > 0:
+            _, _, draft, with_joins = heapq.heappop(queue)
+            if not self._is_promising(draft.reach, draft.bits):
                 continue
-            effort -= self._fit(table) * table.size
-            for link in self._links(table):
-                if not self._promising(table, _price(link)):
-                    continue
-                effort -= (table.size + len(rows)) // 8
-                if extended := table.extend(link, limit=10 * len(rows) + 100):
-                    bulk = 2 * log2(1 + extended.size / len(rows))
-                    priority = sum(map(_price, extended.links)) + bulk
-                    priority += 2 * _FACT * self._missing(extended)
-                    heapq.heappush(queue, (priority, next(order), extended))
+            self._effort -= draft.base.size // 4
+            if not (table := draft.table):
+                continue
+            draft.reach = [case for case in draft.reach if table.rows[case]]
+            if not (missing := self._missing(draft.sample)):
+                self._fit(draft, table, with_joins)
+            for link in self._links(draft, missing):
+                self._effort -= _LINK_EFFORT
+                if longer := draft.linked(link):
+                    heapq.heappush(queue, (self._rank(longer), next(order), longer, missing > 0))
         return self._rule(self._best) if self._best else None
 
-    def _promising(self, table: Table, extra: float) -> bool:
-        """Whether explaining every like result that has a row would beat the best so far."""
-        price = sum(map(_price, table.links)) + extra
-        cases = [case for case in self._alike if table.rows[case]]
+    def _price_of_break(self, at: int, run: int) -> float:
+        """After a long run it is a credit, so that covering only some old cases cannot win."""
+        explained = min(run, bisect_left(self._alike, at))
+        return max(_DRIFT_BITS - 1.5 * run, 1 - 0.75 * self._reward * explained)
+
+    def _borrow(self, trusted: Sequence[Rule]) -> None:
+        """Note when the action is known to fail, and try the conditions of the other rules."""
+        lenders = [rule for rule in trusted if rule.conditions]
+        found = applications(self._program, lenders, self._history)
+        for rule, applied in zip(lenders, found, strict=True):
+            if applied[-1]:
+                table = table_of(rule, applied, self._scenes)
+                self._fit(self._draft(rule, table, _BORROWING_BITS), table, with_joins=False)
+            elif rule.outcome is False and (condition := denial(rule)):
+                self._denials[condition] = [case for case, v in enumerate(applied) if not v]
+
+    def _draft(self, stem: Rule, table: Table, bits: float) -> Draft:
+        return Draft(stem, bits, table.only(self._sample), table, self._alike)
+
+    def _rank(self, draft: Draft) -> float:
+        """Short drafts come first, with few bindings and a right one in most of the sample."""
+        sample, missing = draft.sample, self._missing(draft.sample)
+        promising = sample.cases(sample.all_rows)
+        if not missing:
+            history = [self._history[case] for case in self._sample]
+            rights = (right_and_wrong(c, sample, history)[0] for c in self._seeds(sample))
+            promising = max(map(sample.cases, rights), key=int.bit_count)
+        bulk = 2 * log2(1 + sample.size / sample.cases(sample.all_rows).bit_count())
+        shortfall = 4 * log2(len(self._sample) / max(1, promising.bit_count()))
+        return draft.bits + FACT_BITS * missing + bulk + shortfall
+
+    def _is_promising(self, cases: Sequence[int], bits: float) -> bool:
+        """Whether explaining all of these cases at this length would beat the best so far."""
         return any(
-            self._reward * sum(case >= stretch.start for case in cases) - price - stretch.price
+            self._reward * sum(case >= stretch.start for case in cases) - bits - stretch.bits
             > max(self._score, stretch.floor)
             for stretch in self._stretches
         )
@@ -153,168 +192,113 @@ class _Search:
         needed = {v for slot, v in places(self._surprise.fact) if (slot, v) not in self._constants}
         return min(len(needed.difference(row)) for row in table.rows[-1])
 
-    def _links(self, table: Table) -> Iterator[Test]:
-        """Links that reach for the surprise's values, or that continue from the last link."""
-        missing = self._missing(table)
-        if len(table.links) >= _MAX_LINKS + bool(missing):
-            return
-        for link in table.links_from(-1):
-            attached = min(link.columns) < table.width
-            if attached or missing or (not table.links and len(link.columns) == 1):
-                yield link
+    def _links(self, draft: Draft, missing: int) -> Iterator[Test]:
+        """Links that reach for the surprise's values, or that hang on to the draft's own."""
+        sample = draft.sample
+        # A link that the claim does not need is only worth having with a test on it.
+        bits = draft.bits + FACT_BITS * (not missing)
+        is_promising = cache(lambda more: self._is_promising(draft.reach, bits + more))
+        if len(sample.links) < _MAX_LINKS + bool(missing) and is_promising(FACT_BITS):
+            for link in sample.links_from(-1):
+                attached = min(link.columns) < sample.width
+                is_wanted = attached or missing or (not sample.links and len(link.columns) == 1)
+                if is_wanted and is_promising(link.bits):
+                    yield link
 
-    def _fit(self, table: Table) -> bool:
-        """Search the table for a better rule. False if it cannot state the surprise at all."""
-        seeds = [
-            (1 << position, row, claim)
-            for position, row in enumerate(table.rows[-1], table.offsets[-2])
-            for claim in self._claims(self._surprise, row)
-        ]
-        if not seeds:
-            return False
-        tests = table.tests | self._argument_tests(table)
-        negations = {t._replace(negated=True): table.known_false(t, m) for t, m in tests.items()}
-        priced = [(_price(test), test, mask) for test, mask in (tests | negations).items()]
-        priced.sort(key=lambda option: option[0])
-        outcomes = {claim: self._outcomes(table, claim) for _, _, claim in seeds}
-        for claim, (right, wrong) in outcomes.items():
-            price = sum(map(_price, table.links))
-            price += 0 if isinstance(claim, bool) else _CONSTANT * claim.constants
-            for bit, row, _ in islice((seed for seed in seeds if seed[2] == claim), _SEED_ROWS):
-                options = [option for option in priced if option[2] & bit]
-                for stretch in self._stretches:
-                    rows = table.rows_from(stretch.start)
-                    needed = max(self._score, stretch.floor) + price + stretch.price
-                    if found := self._conjoin(table, options, right & rows, wrong & rows, needed):
-                        gain, chosen, covered = found
-                        self._score = gain - price - stretch.price
-                        self._best = _Fit(table, row, chosen, claim, covered & rows)
-        return True
+    def _seeds(self, table: Table) -> dict[Claim, list[tuple[int, Row]]]:
+        """Each way to state the surprise, with the bits and rows under which it does."""
+        seeds = defaultdict(list)
+        for position, row in enumerate(table.rows[-1], table.offsets[-2]):
+            for claim in claims(self._surprise, row, self._constants):
+                seeds[claim].append((1 << position, row))
+        return seeds
 
-    def _conjoin(
-        self,
-        table: Table,
-        options: Sequence[tuple[float, Test, int]],
-        right: int,
-        wrong: int,
-        needed: float,
-    ) -> tuple[float, tuple[Test, ...], int] | None:
-        """Beam search for the tests that exclude every wrong row and gain more than `needed`."""
-        reward, cases = self._reward, table.cases
-        most = reward * cases(right).bit_count()
-        if not right or most - (_FACT if wrong else 0) <= needed:
-            return None
-        if not wrong:
-            return most, (), table.all_rows
-        useful: dict[int, tuple[float, Test, int]] = {}
-        for option in options:
-            price, _, mask = option
-            if wrong & ~mask and reward * cases(mask & right).bit_count() - price > needed:
-                useful.setdefault(mask & (right | wrong), option)
-        best = None
-        beam: list[tuple[float, float, tuple[Test, ...], int]] = [(0, 0, (), table.all_rows)]
-        for _ in range(_MAX_TESTS):
-            partial: dict[int, tuple[float, float, tuple[Test, ...], int]] = {}
-            for (_, paid, tests, covered), (price, test, mask) in product(beam, useful.values()):
-                mask &= covered
-                explained = cases(mask & right).bit_count()
-                gain = reward * explained - paid - price
-                if gain <= needed or mask & wrong == covered & wrong:
+    def _fit(self, draft: Draft, table: Table, with_joins: bool) -> None:
+        """Search a draft for a better rule, and note which cases are out of its reach."""
+        options = cache(lambda: self._options(draft, table, with_joins))
+        reach = 0
+        for claim, seeds in self._seeds(table).items():
+            self._effort -= table.size // 4
+            right, wrong = right_and_wrong(claim, table, self._history)
+            constants = 0 if isinstance(claim, bool) else claim.shape.constants
+            # Where a claim names a value, a link may yet put a variable in its place.
+            reach |= table.all_cases if constants else table.cases(right)
+            for stretch, (bit, row) in product(self._stretches, seeds[:_SEED_ROWS]):
+                rows = table.rows_from(stretch.start)
+                bits = draft.bits + CONSTANT_BITS * constants + stretch.bits
+                needed = max(self._score, stretch.floor) + bits
+                if self._reward * table.cases(right & rows).bit_count() <= needed:
                     continue
-                if not mask & wrong:
-                    best, needed = (gain, (*tests, test), mask), gain
-                elif gain - _FACT > needed:
-                    errors = cases(mask & wrong).bit_count()
-                    promise = gain + _log_purity(explained, errors)
-                    partial.setdefault(mask, (promise, paid + price, (*tests, test), mask))
-            beam = heapq.nlargest(_BEAM, partial.values(), key=lambda state: state[0])
-        return best
+                true = (option for option in options() if option.rows & bit)
+                if found := conjoin(table, true, right & rows, wrong & rows, self._reward, needed):
+                    gain, conjunction = found
+                    self._score = gain - bits
+                    claimed = conjunction._replace(rows=conjunction.rows & rows)
+                    self._best = _Fit(draft, table, row, claim, claimed)
+        draft.reach = [case for case in draft.reach if reach & table.case_bit(case)]
 
-    def _argument_tests(self, table: Table) -> dict[Test, int]:
-        """That an argument of the action is a certain recurring value."""
-        tests: dict[Test, int] = {}
-        for bit, case, _ in table.each_row() if self._arguments else ():
-            for slot, value in places(self._history[case].action):
-                if (slot, value) in self._arguments:
-                    test = comparison("=", slot[1], constant=value)
-                    tests[test] = tests.get(test, 0) | bit
-        return tests
-
-    def _claims(self, result: Result, row: Row) -> Iterator[Claim]:
-        """Each way to state a result with the row's columns and the permitted constants."""
-        if isinstance(result, bool):
-            yield result
-            return
-        options: list[list[Argument]] = [
-            [column for column, other in enumerate(row) if other == value]
-            for value in result.fact.args
+    def _options(self, draft: Draft, table: Table, with_joins: bool) -> list[Conjunction]:
+        """The tests that hold in some row of the surprise and that a better rule could afford."""
+        if draft.stem.conditions:  # adding to borrowed conditions would pile accidents up
+            return []
+        self._effort -= table.size + _TABLE_EFFORT
+        options = [
+            Conjunction(_DENIAL_BITS, (condition,), table.rows_of(cases))
+            for condition, cases in self._denials.items()
         ]
-        for spellings, place in zip(options, places(result.fact), strict=True):
-            spellings += [(place[1],)] if place in self._constants else []
-        for arguments in islice(product(*options), 8):
-            shape = ((result.fact.name, arguments),)
-            yield Test(shape, tuple(range(len(row))), negated=not result.became)
+        seeds = table.rows_from(len(self._history) - 1)
+        # Joins are many, so a linked draft only tries them on what its last link brought in.
+        first = 0 if with_joins else draft.base.width
+        joins_on = [(column,) for column in range(first, table.width)] + [()] * with_joins
+        spare = self._reward * len(draft.reach) - draft.bits - self._score
+        for test, true in (*table.tests(joins_on), *self._argument_tests(table)):
+            bits = test.shape.bits
+            if bits < spare and true & seeds:
+                options.append(Conjunction(bits, (test,), true))
+            if (bits := bits + NEGATION_BITS) < spare and seeds & ~true:
+                negation = Test(test.shape, test.columns, negated=True)
+                options.append(Conjunction(bits, (negation,), table.known_false(test, true)))
+        return sorted(options, key=lambda option: option.bits)
 
-    def _outcomes(self, table: Table, claim: Claim) -> tuple[int, int]:
-        """The rows in which a claim is at risk and right, and those in which it is wrong."""
-        right = wrong = 0
-        for bit, case, row in table.each_row():
-            transition = self._history[case]
-            if isinstance(claim, bool):
-                expected, was, now = claim, None, transition.ok
-            else:
-                ((name, arguments),) = claim.shape
-                args = [a[0] if isinstance(a, tuple) else row[a or 0] for a in arguments]
-                fact = Fact(name, tuple(args))
-                expected = not claim.negated
-                was, now = transition.before.truth(fact), transition.after.truth(fact)
-            if now is expected and was is not expected:
-                right |= bit
-            elif now is (not expected):
-                wrong |= bit
-        return right, wrong
+    def _argument_tests(self, table: Table) -> Iterable[tuple[Test, int]]:
+        """That an argument of the action is a certain recurring value."""
+        tests: dict[Test, int] = defaultdict(int)
+        for bit, case, _ in table.each_row() if self._arguments else ():
+            for slot, value in self._arguments.intersection(places(self._history[case].action)):
+                tests[comparison("=", slot[1], constant=value)] |= bit
+        return sorted(tests.items(), key=lambda item: (item[0].columns, item[1]))
 
     def _rule(self, fit: _Fit) -> Rule:
         """The fit as a rule, with every other result of the transition that it explains."""
-        table, claims = fit.table, []
+        stem, table, made = fit.draft.stem, fit.table, []
         for result in results(self._history[-1]):
             if result == self._surprise:
-                claims.append(fit.claim)
+                made.append(fit.claim)
             elif not isinstance(result, Change) or is_declared(self._program, result.fact):
-                spellings = self._claims(result, fit.seed)
-                sound = (c for c in spellings if not self._outcomes(table, c)[1] & fit.covered)
-                claims += islice(sound, 1)
-        variables = [Variable(f"V{column}") for column in range(table.width)]
-        conditions = [
-            condition
-            for i, test in enumerate((*table.links, *fit.tests))
-            for condition in test.conditions(variables, Variable(f"L{i}"))
-        ]
+                sound = (
+                    claim
+                    for claim in claims(result, fit.seed, self._constants)
+                    if not right_and_wrong(claim, table, self._history)[1] & fit.conjunction.rows
+                )
+                made += islice(sound, 1)
+        variables = fit.draft.variables()
+        conditions = list(stem.conditions)
+        for i, test in enumerate((*table.links, *fit.conjunction.tests), table.width):
+            conditions += (
+                test.conditions(variables, variable(i)) if isinstance(test, Test) else [test]
+            )
         effects = [
             Effect(Does.REMOVE if claim.negated else Does.ADD, atom)
-            for claim in claims
+            for claim in made
             if not isinstance(claim, bool)
-            for atom in claim._replace(negated=False).conditions(variables, Variable("L"))
+            for atom in claim._replace(negated=False).conditions(variables, variable(-1))
             if isinstance(atom, Atom)
         ]
-        name, args = self._history[-1].action
-        rule = Rule(
-            name,
-            Atom(name, tuple(variables[: len(args)])),
-            in_written_order(conditions),
-            tuple(effects),
-            next((claim for claim in claims if isinstance(claim, bool)), None),
+        rule = replace(
+            stem,
+            conditions=in_written_order(conditions),
+            # With the same conditions, one rule can say what both do and take the other's place.
+            effects=tuple(dict.fromkeys([*effects, *stem.effects])),
+            outcome=next((claim for claim in made if isinstance(claim, bool)), None),
         )
         return tidy(rule, self._program.vocabulary)
-
-
-def _price(test: Test) -> float:
-    return _FACT * len(test.shape) + _CONSTANT * test.constants + _NEGATION * test.negated
-
-
-def _log_purity(explained: int, errors: int) -> float:
-    """Minus the bits that it takes to say which of the covered cases are the explained ones."""
-    total = explained + errors
-    return (
-        explained * log2(explained / total) + errors * log2(errors / total) if explained else -inf
-    )

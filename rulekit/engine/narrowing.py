@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count, islice
+from itertools import combinations, count, islice, pairwise
 
 from rulekit.engine.search.constants import Census, Constants
 from rulekit.engine.search.describable import describable
 from rulekit.engine.search.scenes import scene_of
-from rulekit.engine.search.tables import Row, Table, Test
+from rulekit.engine.search.shapes import Test
+from rulekit.engine.search.tables import Row, Table
 from rulekit.engine.verdicts import Finding, Verdict, judge
 from rulekit.language.program import Program
 from rulekit.language.rules import (
@@ -87,8 +88,8 @@ class _Candidate:
             -self.kept,
             len(self.tests),
             not any(test.columns for test in self.tests),
-            sum(test.constants for test in self.tests),
-            first.is_comparison,
+            sum(test.shape.constants for test in self.tests),
+            first.shape.is_comparison,
             self.excepted == any(test.negated for test in self.tests),
         )
 
@@ -132,7 +133,7 @@ class _Search:
         states = describable(program, [transition.before for transition in transitions])
         census = Census((t.trial, s.true) for t, s in zip(transitions, states, strict=True))
         constants = _descriptive(census, transitions, rows)
-        scenes = [scene_of(state, constants, joins=False) for state in states]
+        scenes = [scene_of(state, constants) for state in states]
         self._root = Table([scenes[o] for o in self._owners], [[r] for r in rows], len(variables))
         self._best: _Candidate | None = None
         self._effort = 0
@@ -172,37 +173,37 @@ class _Search:
             return
         newest = max(table.links[-1].columns) if table.links else None
         options: dict[tuple[int, int], Test] = {}
-        for test, true in sorted(table.tests.items(), key=lambda item: _plainness(item[0])):
+        for test, true in sorted(table.tests(), key=lambda item: _plainness(item[0])):
             # Next to another test, one about nothing in particular would only fit the evidence.
-            is_vague = not test.columns and None in test.shape[0][1]
+            is_vague = not test.columns and None in test.shape.parts[0][1]
             if (newest is None or newest in test.columns) and not (is_vague and size > 1):
                 false = table.known_false(test, true)
                 options.setdefault((true, false), test)
                 options.setdefault((false, true), test._replace(negated=True))
         wrong = sum(map(table.case_bit, range(self._wrong)))
         closed = table.all_cases - sum(map(table.case_bit, table.open_cases))
+        # One addition carries a bit from any of a support's cases into the last of them.
+        ends = [case for case, (a, b) in enumerate(pairwise([*self._owners, -1])) if a != b]
+        last = sum(map(table.case_bit, ends))
+        carry = (1 << table.offsets[-1]) - 1 - last
         for chosen in islice(combinations(options, number), max(self._effort, len(options))):
             self._effort -= 1
             true, false = chosen[0][0] & chosen[-1][0], chosen[0][1] | chosen[-1][1]
             holds, fails = table.cases(true), closed & ~table.cases(table.all_rows & ~false)
             for excepted, excludes, keeps in ((False, fails, holds), (True, holds, fails)):
                 if excludes & wrong == wrong and keeps and not (excepted and size == 1):
-                    tests = (*table.links, *(options[masks] for masks in chosen))
-                    self._consider(table, tests, excepted, keeps)
+                    kept = ((keeps | (keeps & carry) + carry) & last).bit_count()
+                    if not self._best or kept >= self._best.kept:
+                        tests = (*table.links, *(options[masks] for masks in chosen))
+                        self._consider(_Candidate(tests, excepted, kept))
 
-    def _consider(self, table: Table, tests: tuple[Test, ...], excepted: bool, keeps: int) -> None:
-        kept = keeps.bit_count()
-        if self._best and kept < self._best.kept:
-            return
-        if len(self._owners) - self._wrong > self._supports:  # some have several bindings
-            kept = len({o for case, o in enumerate(self._owners) if keeps & table.case_bit(case)})
-        candidate = _Candidate(tests, excepted, kept)
+    def _consider(self, candidate: _Candidate) -> None:
         if not self._best or candidate.rank < self._best.rank:
             self._best = candidate
 
 
 def _plainness(test: Test) -> tuple[bool, int, bool]:
-    return not test.columns, test.constants, test.is_comparison
+    return not test.columns, test.shape.constants, test.shape.is_comparison
 
 
 def _descriptive(census: Census, transitions: Sequence[Transition], rows: list[Row]) -> Constants:

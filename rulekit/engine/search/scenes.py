@@ -1,51 +1,47 @@
-"""A state, indexed by what can be said of each value and of each few values together.
-
-Searches handle millions of these descriptions, so they are plain tuples. An argument is a hole to
-be filled with a variable (0, 1, 2), the `LOCAL` variable of a join, None for `_`, or a constant
-wrapped in a tuple.
-"""
+"""A state, indexed by what can be said of each value and of each few values together."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations, product
 
 from rulekit.engine.search.constants import Constants, places
+from rulekit.engine.search.shapes import LOCAL, Argument, Part, Shape, shape_of
 from rulekit.language.facts import ANY, Fact, Pattern, Value, Wildcard
 from rulekit.language.states import State
 
-Argument = int | None | tuple[Value]
-Part = tuple[str, tuple[Argument, ...]]
-Shape = tuple[Part, ...]
-"""One fact, or a join: two facts that share the `LOCAL` variable."""
+Index = dict[tuple[Value, ...], list[Shape]]
+"""For some values, the shapes that are true with those values in their holes."""
 
-LOCAL = -1
 MAX_HOLES = 3
 
 _MAX_PER_VALUE = 12  # a value with more descriptions than this takes part in joins only with these
 
 
 class Scene:
-    """`shapes[values]` lists the shapes that are true with those values in their holes."""
+    """`facts` indexes the shapes of one fact, and `fillers` is its inverse."""
 
-    def __init__(self, state: State, constants: Constants, joins: bool) -> None:
+    def __init__(self, state: State, constants: Constants) -> None:
         self.state = state
-        found: dict[tuple[Value, ...], dict[Shape, None]] = defaultdict(dict)
-        self.fillers: dict[Part, list[tuple[Value, ...]]] = defaultdict(list)
-        for fact in sorted(state.true, key=repr):
-            for values, part in _descriptions(fact, constants):
-                if (part,) not in found[values]:
-                    found[values][part,] = None
-                    self.fillers[part].append(values)
-        if joins:
-            for values, shape in list(_joins(found)):
-                found[values][shape] = None
-        self.shapes = {values: list(shapes) for values, shapes in found.items()}
-        self.most_holes = max(map(len, self.shapes), default=0)
+        self.facts: Index = {}
+        self.fillers: dict[Shape, list[tuple[Value, ...]]] = {}
+        described = (d for f in sorted(state.true, key=repr) for d in _descriptions(f, constants))
+        for values, part in dict.fromkeys(described):
+            shape = shape_of(part)
+            self.facts.setdefault(values, []).append(shape)
+            self.fillers.setdefault(shape, []).append(values)
+        self.most_holes = max(map(len, self.facts), default=0)
+
+    @cached_property
+    def facts_and_joins(self) -> Index:
+        index = defaultdict(list, {values: [*shapes] for values, shapes in self.facts.items()})
+        for values, parts in dict.fromkeys(_joins(self.facts)):
+            index[values].append(shape_of(*parts))
+        return dict(index)
 
     def in_doubt(self, shape: Shape, values: Sequence[Value | Wildcard]) -> bool:
         """Whether unknown facts might make the shape true. It errs towards doubt."""
-        for name, arguments in shape:
+        for name, arguments in shape.parts:
             args = tuple(_fill(argument, values) for argument in arguments)
             known = tuple(arg for arg in args if arg is not ANY)
             if len(known) == len(args):
@@ -56,9 +52,9 @@ class Scene:
         return False
 
 
-def scene_of(state: State, constants: Constants, *, joins: bool) -> Scene:
+def scene_of(state: State, constants: Constants) -> Scene:
     present = constants.intersection(place for fact in state.true for place in places(fact))
-    return _cached_scene(state, present, joins)
+    return _cached_scene(state, present)
 
 
 _cached_scene = lru_cache(maxsize=2048)(Scene)
@@ -85,25 +81,24 @@ def _descriptions(fact: Fact, constants: Constants) -> Iterator[tuple[tuple[Valu
                 yield tuple(values), (fact.name, tuple(arguments))
 
 
-def _joins(
-    found: dict[tuple[Value, ...], dict[Shape, None]],
-) -> Iterator[tuple[tuple[Value, ...], Shape]]:
+def _joins(facts: Index) -> Iterator[tuple[tuple[Value, ...], tuple[Part, Part]]]:
     """Being related to something with a property, and something having two properties."""
     properties = {
-        values[0]: [_refill(part, [LOCAL]) for (part,) in shapes if None not in part[1]]
-        for values, shapes in found.items()
+        values[0]: [_refill(shape, [LOCAL]) for shape in shapes if None not in shape.parts[0][1]]
+        for values, shapes in facts.items()
         if len(values) == 1
     }
     for parts in properties.values():
         parts.sort(key=lambda part: (len(part[1]), repr(part)))
         del parts[_MAX_PER_VALUE:]
         yield from (((), pair) for pair in combinations(parts, 2))
-    for values, shapes in found.items():
+    for values, shapes in facts.items():
         if len(values) == 2:
-            for (link,), (near, holes) in product(shapes, [(0, [0, LOCAL]), (1, [LOCAL, 0])]):
+            for link, (near, holes) in product(shapes, [(0, [0, LOCAL]), (1, [LOCAL, 0])]):
                 for part in properties.get(values[1 - near], ()):
                     yield (values[near],), (_refill(link, holes), part)
 
 
-def _refill(part: Part, holes: Sequence[int]) -> Part:
-    return part[0], tuple(holes[a] if isinstance(a, int) else a for a in part[1])
+def _refill(shape: Shape, holes: Sequence[int]) -> Part:
+    ((name, arguments),) = shape.parts
+    return name, tuple(holes[a] if isinstance(a, int) else a for a in arguments)

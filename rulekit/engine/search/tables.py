@@ -6,56 +6,21 @@ lets a single addition tell which cases have any row set.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate, combinations, permutations, product
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from itertools import accumulate, combinations, compress, permutations, product
+from operator import attrgetter, eq
 
-from rulekit.engine.search.scenes import LOCAL, Argument, Scene, Shape
+from rulekit.engine.search.scenes import Scene
+from rulekit.engine.search.shapes import Shape, Test, comparison
 from rulekit.language.facts import ANY, Value
-from rulekit.language.rules import Atom, Comparison, Literal, Not, Term, Unless, Variable, compare
+from rulekit.language.rules import compare
 
 Row = tuple[Value, ...]
 
-_OPPOSITES = {"=": "!=", "<": ">="}
+_FACTS, _JOINS = attrgetter("facts"), attrgetter("facts_and_joins")
 
-
-class Test(NamedTuple):
-    """A shape with columns of a table in its holes. Comparisons are shapes too."""
-
-    shape: Shape
-    columns: tuple[int, ...]
-    negated: bool = False
-
-    @property
-    def constants(self) -> int:
-        return sum(isinstance(a, tuple) for _, arguments in self.shape for a in arguments)
-
-    @property
-    def is_comparison(self) -> bool:
-        return self.shape[0][0] in _OPPOSITES
-
-    def conditions(self, variables: Sequence[Variable], local: Variable) -> list[Literal | Unless]:
-        """This test in the rule language, given a variable for each column and a spare one."""
-
-        def term(argument: Argument) -> Term:
-            if argument is None:
-                return ANY
-            if isinstance(argument, tuple):
-                return argument[0]
-            return local if argument == LOCAL else variables[self.columns[argument]]
-
-        atoms = [Atom(name, tuple(map(term, arguments))) for name, arguments in self.shape]
-        if self.is_comparison:
-            relation = atoms[0].name
-            return [Comparison(_OPPOSITES[relation] if self.negated else relation, atoms[0].args)]
-        if self.negated:
-            return [Not(atoms[0]) if len(atoms) == 1 else Unless(tuple(atoms))]
-        return [*atoms]
-
-
-def comparison(relation: str, *columns: int, constant: Value | None = None) -> Test:
-    return Test(((relation, (0, 1 if constant is None else (constant,))),), columns)
+_SEED_ROWS = 6  # of one case, from which links are taken
 
 
 class Table:
@@ -88,40 +53,48 @@ class Table:
         """The rows of this case and all later ones."""
         return self.all_rows >> self.offsets[case] << self.offsets[case]
 
+    def rows_of(self, cases: Iterable[int]) -> int:
+        return sum(self.case_bit(case) - (1 << self.offsets[case]) for case in cases)
+
+    def only(self, cases: Sequence[int]) -> "Table":
+        """A table of these cases alone."""
+        return Table([self.scenes[c] for c in cases], [self.rows[c] for c in cases], self.width)
+
     def each_row(self) -> Iterator[tuple[int, int, Row]]:
         """Each row with its bit and its case."""
         for case, rows in enumerate(self.rows):
             for position, row in enumerate(rows, self.offsets[case]):
                 yield 1 << position, case, row
 
-    def where(self, holds: Callable[[int, Row], object]) -> int:
-        return sum(bit for bit, case, row in self.each_row() if holds(case, row))
+    def tests(self, joins_on: Collection[tuple[int, ...]] = ()) -> Iterator[tuple[Test, int]]:
+        """Each test that holds in any row, with the rows in which it is known true.
 
-    @cached_property
-    def tests(self) -> dict[Test, int]:
-        """The rows in which each test is known true, for all tests that hold in any row."""
-        holes = max(scene.most_holes for scene in self.scenes)
-        found: dict[tuple[int, ...], dict[Shape, int]] = {
-            columns: defaultdict(int)
-            for size in range(holes + 1)
-            for columns in _fillings(self.width, size)
-        }
-        for columns, masks in found.items():
-            for scene, rows, offset in zip(self.scenes, self.rows, self.offsets, strict=False):
-                alike: dict[Row, int] = defaultdict(int)
-                for position, row in enumerate(rows, offset):
-                    alike[tuple([row[column] for column in columns])] |= 1 << position
-                for values, bits in alike.items():
-                    for shape in scene.shapes.get(values, ()):
-                        masks[shape] |= bits
-        tests = {
-            Test(shape, c): mask for c, masks in found.items() for shape, mask in masks.items()
-        }
-        return tests | dict(self._comparisons())
+        A test is one fact or comparison. On the given columns, it may also be a join.
+        """
+        layout = zip(self.scenes, self.rows, self.offsets, strict=False)
+        cases = [(scene, len(rows), offset) for scene, rows, offset in layout if rows]
+        masks: dict[Shape, int] = defaultdict(int)
+        for scene, size, offset in cases:
+            bits = ((1 << size) - 1) << offset
+            for shape in (scene.facts_and_joins if () in joins_on else scene.facts).get((), ()):
+                masks[shape] |= bits
+        yield from ((Test(shape, ()), mask) for shape, mask in masks.items())
+
+        scenes = [scene for scene, size, _ in cases for _ in range(size)]
+        for holes in range(1, max(scene.most_holes for scene in self.scenes) + 1):
+            for columns in _fillings(self.width, holes):
+                indexes = map(_JOINS if columns in joins_on else _FACTS, scenes)
+                values = zip(*(self._columns[column] for column in columns), strict=True)
+                masks = defaultdict(int)
+                for bit, shapes in zip(self._bits, map(dict.get, indexes, values), strict=True):
+                    for shape in shapes or ():
+                        masks[shape] |= bit
+                yield from ((Test(shape, columns), mask) for shape, mask in masks.items())
+        yield from self._comparisons()
 
     def known_false(self, test: Test, true: int) -> int:
         """The rows in which a test is known false, given those in which it is known true."""
-        if test.is_comparison or not self._uncertain:
+        if test.shape.is_comparison or not self._uncertain:
             return self.all_rows & ~true
         doubtful = sum(
             bit
@@ -133,15 +106,14 @@ class Table:
     def links_from(self, case: int) -> Iterator[Test]:
         """The facts of one case that would bring a new value into one of its rows."""
         links: dict[Test, None] = {}
-        for row, (part, fillers) in product(self.rows[case], self.scenes[case].fillers.items()):
-            for values in fillers:
-                new = list(dict.fromkeys(value for value in values if value not in row))
-                if 0 < len(new) <= 2:
-                    extended = (*row, *new)
-                    options = [
-                        [c for c, v in enumerate(extended) if v == value] for value in values
-                    ]
-                    links |= dict.fromkeys(Test((part,), columns) for columns in product(*options))
+        facts = self.scenes[case].facts
+        for row, (values, shapes) in product(self.rows[case][:_SEED_ROWS], facts.items()):
+            new = [value for value in dict.fromkeys(values) if value not in row]
+            if 0 < len(new) <= 2:
+                extended = (*row, *new)
+                options = ([c for c, v in enumerate(extended) if v == value] for value in values)
+                for columns, shape in product(product(*options), shapes):
+                    links[Test(shape, columns)] = None
         return iter(links)
 
     def extend(self, link: Test, limit: int) -> "Table | None":
@@ -149,12 +121,13 @@ class Table:
         old = [(hole, c) for hole, c in enumerate(link.columns) if c < self.width]
         width = max(link.columns) + 1
         new = [link.columns.index(column) for column in range(self.width, width)]
-        repeats = [(hole, link.columns.index(c)) for hole, c in enumerate(link.columns)]
+        firsts = map(link.columns.index, link.columns)
+        repeats = [(hole, first) for hole, first in enumerate(firsts) if hole != first]
         joined, open_cases = [], set(self.open_cases)
         for case, (scene, rows) in enumerate(zip(self.scenes, self.rows, strict=True)):
             additions = defaultdict(list)
-            for values in scene.fillers.get(link.shape[0], ()) if rows else ():
-                if all(values[hole] == values[first] for hole, first in repeats):
+            for values in scene.fillers.get(link.shape, ()) if rows else ():
+                if not repeats or all(values[hole] == values[first] for hole, first in repeats):
                     key = tuple([values[hole] for hole, _ in old])
                     additions[key].append(tuple([values[hole] for hole in new]))
             joined.append(
@@ -174,15 +147,23 @@ class Table:
         rows = ((bit, self.scenes[case], row) for bit, case, row in self.each_row())
         return [(bit, scene, row) for bit, scene, row in rows if scene.state.unknown]
 
+    @cached_property
+    def _bits(self) -> list[int]:
+        return [bit for bit, _, _ in self.each_row()]
+
+    @cached_property
+    def _columns(self) -> list[list[Value]]:
+        return [[row[c] for rows in self.rows for row in rows] for c in range(self.width)]
+
     def _comparisons(self) -> Iterator[tuple[Test, int]]:
-        rows = [(bit, row) for bit, _, row in self.each_row()]
+        columns = self._columns
         for a, b in combinations(range(self.width), 2):
-            if equal := sum(bit for bit, row in rows if row[a] == row[b]):
+            if equal := sum(compress(self._bits, map(eq, columns[a], columns[b]))):
                 yield comparison("=", a, b), equal
-        numeric = [c for c in range(self.width) if all(not isinstance(r[c], str) for _, r in rows)]
+        numeric = [c for c in range(self.width) if not any(isinstance(v, str) for v in columns[c])]
         for a, b in permutations(numeric, 2):
-            less = sum(bit for bit, row in rows if compare("<", row[a], row[b]))
-            yield comparison("<", a, b), less
+            is_less = map(partial(compare, "<"), columns[a], columns[b])
+            yield comparison("<", a, b), sum(compress(self._bits, is_less))
 
 
 def _fillings(width: int, holes: int) -> Iterator[tuple[int, ...]]:
