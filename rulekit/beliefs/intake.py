@@ -13,7 +13,7 @@ from rulekit.errors import InputError
 from rulekit.language.facts import Signature
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
-from rulekit.language.rules import atoms_in
+from rulekit.language.rules import Rule, atoms_in
 from rulekit.language.safety import dependencies
 from rulekit.language.states import Transition
 from rulekit.language.subsumption import equivalent
@@ -28,11 +28,9 @@ def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: b
     for transition in chunk:
         at, action = len(knowledge.transitions), transition.action.signature
         knowledge.add(Observed(transition))
-        known = len(knowledge.updates)
         verdicts = _weigh_all(knowledge, knowledge.about[action], at, ahead)
         if learn:
-            if any(u.event in ("committed", "narrowed") for u in knowledge.updates[known:]):
-                retire_outdone(knowledge, action, at)
+            retire_outdone(knowledge, action, at)
             explain_surprises(knowledge, at, verdicts)
 
 
@@ -42,6 +40,7 @@ def take_program(knowledge: Knowledge, program: Program, author: str, origin: in
     new: dict[Signature, list[Belief]] = {}
     for rule in program.rules:
         if not (belief := knowledge.beliefs.get(rule.name)):
+            _check_new(knowledge, rule, origin)
             proposal = Proposed(rule, author, origin, f"supplied by {author}")
             new.setdefault(rule.action.signature, []).append(admit(knowledge, proposal))
         elif not any(rule == known or equivalent(rule, known) for known in belief.versions):
@@ -54,6 +53,20 @@ def take_program(knowledge: Knowledge, program: Program, author: str, origin: in
         ahead = _Lookahead(knowledge.definitions, chunk, start)
         for at, transition in enumerate(chunk, start):
             _weigh_all(knowledge, new.get(transition.action.signature, ()), at, ahead)
+
+
+def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:
+    """What only the ledger can know to be wrong with a rule."""
+    derived = {derivation.head.signature for derivation in knowledge.definitions.derivations}
+    for atom in (effect.atom for effect in rule.effects if effect.atom.signature in derived):
+        raise InputError(
+            f"{atom.span}: the ledger derives `{atom.name}`, so no action can change it directly"
+        )
+    for belief in knowledge.about[rule.action.signature] if origin is not None else ():
+        if belief.is_no_law and any(equivalent(rule, known) for known in belief.versions):
+            raise InputError(
+                f"{rule.span}: `{rule.name}` says the same as `{belief.name}`, which proved no law"
+            )
 
 
 def _weigh_all(

@@ -53,6 +53,8 @@ class FileLedger:
         if not create and not self._path.exists():
             raise InputError(f"{path}: there is no such ledger")
         require_writable(path)
+        if self._path.exists() and not self._path.is_file():
+            raise InputError(f"{path}: a ledger is an ordinary file, not a pipe or a device")
         with self._explained():
             # Resolved, so that a file called ":memory:" is a file.
             self._db = sqlite3.connect(self._path.resolve(), _LOCK_TIMEOUT, isolation_level=None)

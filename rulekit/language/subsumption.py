@@ -98,13 +98,6 @@ class Premises:
         return extend(0, start)
 
 
-def implications(
-    given: Sequence[Condition], wanted: Sequence[Condition], start: Substitution
-) -> Iterator[Substitution]:
-    """Extensions of `start` under which every wanted condition is among the given ones."""
-    return Premises(given).imply(wanted, start)
-
-
 def subsumptions(
     general: Rule, specific: Rule, effort: Effort | None = None
 ) -> Iterator[Substitution]:

@@ -25,7 +25,8 @@ def lacks(belief: Belief) -> str | None:
         wants.append(
             count(missing, "more support") + where if supports else count(missing, "support")
         )
-    if dependent := gate.independent - sum(witness.independent for witness in witnesses):
+    dependent = gate.independent - sum(witness.independent for witness in witnesses)
+    if dependent > 0:
         wants.append(f"{dependent} of them independent" if missing else "independent support")
     return ", ".join(wants)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
-from rulekit.beliefs.events import Decided
+from rulekit.beliefs.events import Decided, Status
 from rulekit.beliefs.knowledge import describe_mistakes
 from rulekit.beliefs.learning import INDUCER
 from rulekit.engine.gate import Support
@@ -85,7 +85,8 @@ class Story:
     def text(self, *, full: bool = False) -> str:
         belief = self.belief
         version = f" (version {len(belief.versions)})" if len(belief.versions) > 1 else ""
-        parts = [f"{belief.name} is {belief.status}{version}.", str(belief.rule)]
+        status = "a candidate" if belief.status is Status.CANDIDATE else belief.status
+        parts = [f"{belief.name} is {status}{version}.", str(belief.rule)]
         for heading, lines in self._sections():
             listed = list(lines) if full else _abridged(list(lines))
             parts.append("\n".join([heading, *(textwrap.indent(line, "  ") for line in listed)]))
@@ -141,8 +142,9 @@ class Story:
         if not self.decisions:
             return "It shaped no decision."
         purposes = Counter(printable(decision.purpose) for decision in self.decisions)
-        kinds = ", ".join(f"{purpose} {times:,}" for purpose, times in purposes.most_common())
-        return f"It shaped {count(len(self.decisions), 'decision')} ({kinds}):"
+        kinds = ", ".join(f"{purpose}: {times:,}" for purpose, times in purposes.most_common())
+        kinds = f" ({kinds})" if len(purposes) > 1 else ""
+        return f"It shaped {count(len(self.decisions), 'decision')}{kinds}:"
 
 
 def why(beliefs: Beliefs, name: str) -> Story:

@@ -33,7 +33,7 @@ It has 3 supports in 3 episodes, 2 independent:
 It met 1 counterexample:
   episode e2, step 0: push(d2); this did not bear out `open(d2)`
 
-It shaped 1 decision (prediction 1):
+It shaped 1 decision:
   episode live, step 0: prediction push(x)"""
 
 
