@@ -79,9 +79,9 @@ def test_a_law_is_recovered(law):
 
 
 def test_after_a_break_only_the_new_law_is_fitted():
-    old, new = (rule(f"when zap(X) if {name}(X) then wug(X)") for name in ("dax", "fep"))
+    old, new = (rule(f"when zap(X) if hue(X, {hue}) then wug(X)") for hue in ("red", "blue"))
     before = history(old, seed=1)
-    steps = before + history(new, length=20)
+    steps = before + history(new, length=60)
     assert equivalent(
         explained(steps, breaks={len(before): sum(bool(step.changes()) for step in before)}), new
     )
