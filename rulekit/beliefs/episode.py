@@ -8,6 +8,7 @@ from rulekit.beliefs.store import Store
 from rulekit.engine.planning import Planner
 from rulekit.engine.prediction import Prediction, predict
 from rulekit.errors import InputError
+from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import Fact, excerpt
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal
@@ -43,6 +44,8 @@ class Episode:
         self, goal: Goal, actions: Iterable[str | Fact], tries: Mapping[str, int] | None = None
     ) -> tuple[Fact, ...] | None:
         """A shortest plan by the committed rules. Take its first action, then plan again."""
+        if not isinstance(goal, Goal):
+            raise InputError("a plan needs one of a program's `goals`")
         options = [as_fact(action) for action in actions]
         program = self._committed()
         plan = Planner(program, self.state, options, tries or {}).reach(goal)
@@ -66,6 +69,10 @@ class Episode:
         if not all(isinstance(word, str) for word in (purpose, *names)):
             raise InputError("a decision takes its purpose and the names of rules as strings")
         with self._store.writing() as knowledge:
+            # A misspelt name would let the real rule's support pass for independent.
+            for name in (name for name in names if name not in knowledge.beliefs):
+                hint = did_you_mean(name, list(knowledge.beliefs), "add the rule first")
+                raise InputError(f"the ledger has no rule called {excerpt(name)}; {hint}")
             knowledge.add(
                 Decided(self.name, self.step, purpose, text, knowledge.versions_of(names))
             )

@@ -6,8 +6,9 @@ from dataclasses import replace
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Defined, Observed, Proposed
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.beliefs.learning import explain_surprises, retire_outdone
+from rulekit.beliefs.learning import explain_surprises
 from rulekit.beliefs.lifecycle import admit, versions_to_check, weigh
+from rulekit.beliefs.pruning import retire_outdone
 from rulekit.engine.verdicts import Verdict, judge
 from rulekit.errors import InputError
 from rulekit.language.facts import Signature

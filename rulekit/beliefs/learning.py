@@ -1,4 +1,4 @@
-"""When to ask the inducer for a rule, and when one of its rules has been outdone."""
+"""When to ask the inducer for a rule, and what to show it."""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -6,13 +6,12 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 from rulekit.beliefs.belief import Belief
-from rulekit.beliefs.events import Proposed, Status, Succeeded, Surprised
+from rulekit.beliefs.events import Proposed, Status, Surprised
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.beliefs.lifecycle import admit, retire
+from rulekit.beliefs.lifecycle import admit
 from rulekit.engine.induction import induce, kind_of
 from rulekit.engine.search.describable import is_declared
 from rulekit.engine.verdicts import Finding, Result, Verdict, judge, results
-from rulekit.language.facts import Signature
 from rulekit.language.rules import Rule
 from rulekit.language.subsumption import equivalent
 
@@ -59,47 +58,6 @@ def explain_surprises(knowledge: Knowledge, at: int, verdicts: Mapping[str, Verd
                 _propose(knowledge, rule, at, surprise)
 
 
-def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
-    """Withdraw each of the inducer's rules that better, committed rules make redundant.
-
-    Early proposals are fitted to little. Left in place, one that happens to pass the gate would
-    keep its authority for the rare situations in which it differs from the law.
-    """
-    live = [belief for belief in knowledge.about[action] if belief.is_live]
-    if len(live) < 2 or not any(_has_risen(belief, at) for belief in live):
-        return
-    positions = knowledge.uses[action][-WINDOW:]
-    history = [knowledge.transitions[position] for position in positions]
-    explained: dict[str, set[tuple[int, Result]]] = {belief.name: set() for belief in live}
-    found = judge(knowledge.definitions, [belief.rule for belief in live], history)
-    for position, verdicts in zip(positions, found, strict=True):
-        for name, verdict in verdicts.items():
-            if verdict.finding is Finding.COUNTEREXAMPLE:
-                explained[name].clear()
-            else:
-                explained[name].update((position, result) for result in verdict.foreseen)
-
-    live.sort(key=lambda belief: (-len(explained[belief.name]), belief.rule.size))
-    better: list[Belief] = []
-    for belief in live:
-        # What it covers before its origin was fitted, and may be luck.
-        own = {pair for pair in explained[belief.name] if pair[0] >= (belief.origin or 0)}
-        covered = not own.difference(*(explained[other.name] for other in better))
-        if belief.author == INDUCER and own and covered and not belief.streak:
-            heir = max(better, key=lambda other: len(own & explained[other.name]))
-            evidence = tuple(sorted({position for position, _ in own}))
-            retire(knowledge, belief, at, "better rules explain all that it explains", evidence)
-            knowledge.add(Succeeded(heir.name, at, belief.name))
-        elif belief.status is Status.COMMITTED:
-            better.append(belief)
-
-
-def _has_risen(belief: Belief, at: int) -> bool:
-    """Whether this transition committed a rule, or bore it out after it had been wrong."""
-    is_right_again = bool(belief.refutations) and belief.run == 1 and belief.last_support == at
-    return belief.last_commit == at or is_right_again
-
-
 def _is_sound(belief: Belief, verdict: Verdict) -> bool:
     """Whether a rule's being right makes a search for another one needless.
 
@@ -116,8 +74,10 @@ def _search(knowledge: Knowledge, at: int, surprise: Result) -> Rule | None:
     # A result that goes on surprising may follow no law. Search less, and expect more.
     recent = len(surprises) - bisect_left(surprises, uses[0])
     doubt = recent // _PATIENCE
-    if doubt > 1 and len(surprises) % doubt**2:
+    every = max(1, doubt**2)
+    if len(surprises) % every != 0:
         return None
+    is_thorough = recent < 4 or len(surprises) % 3 == 0
     uses, beliefs = _relevant(knowledge, uses, kind, surprises), knowledge.about[action]
     own = (b for b in beliefs if b.author == INDUCER and b.status is Status.COMMITTED)
     return induce(
@@ -127,7 +87,7 @@ def _search(knowledge: Knowledge, at: int, surprise: Result) -> Rule | None:
         trusted=[belief.rule for belief in own if belief.run > 1],
         breaks=_breaks(beliefs, uses),
         demanding=doubt > 0,
-        effort=1 if recent < 4 or len(surprises) % 3 == 0 else 0.25,
+        effort=1 if is_thorough else 0.25,
     )
 
 
@@ -151,8 +111,9 @@ def _relevant(
     # counterexamples, or only a rare one. The searches take turns at believing either.
     marks = [0, *(bisect_left(uses, at) for at in surprises if at >= uses[0])]
     quiet, onset = max((later - earlier, later) for earlier, later in pairwise(marks))
-    since = len(marks) - marks.index(onset)
-    if quiet >= _LONG_QUIET and since > 1 and since % 2:
+    since_onset = len(marks) - marks.index(onset)
+    believes_in_drift = since_onset > 1 and since_onset % 2 == 1
+    if quiet >= _LONG_QUIET and believes_in_drift:
         uses = uses[onset:]
     alike = [
         index

@@ -258,6 +258,7 @@ class _Search:
             if (bits := bits + NEGATION_BITS) < spare and seeds & ~true:
                 negation = Test(test.shape, test.columns, negated=True)
                 options.append(Conjunction(bits, (negation,), table.known_false(test, true)))
+        self._effort -= table.doubts_weighed // 20
         return sorted(options, key=lambda option: option.bits)
 
     def _argument_tests(self, table: Table) -> Iterable[tuple[Test, int]]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, count, islice, pairwise
+from itertools import combinations, count, islice
+from typing import NamedTuple
 
 from rulekit.engine.search.constants import Census, Constants
 from rulekit.engine.search.describable import describable
@@ -71,26 +72,38 @@ def narrow(
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
-    """A conjunction to demand or, if `excepted`, to exclude."""
+    """A conjunction to demand or, if `excepted`, to exclude, about a rule of `width` variables."""
 
     tests: tuple[Test, ...]
     excepted: bool
     kept: int
+    width: int
 
     @property
-    def rank(self) -> tuple[int, ...]:
-        """Among equals, prefer a condition about the rule's own things, and an exception.
+    def size(self) -> float:
+        """That something or other has a certain property counts for more than one fact."""
+        return sum(2.5 if _is_vague(test) and test.shape.constants else 1 for test in self.tests)
 
-        An exception leaves the rule as wide as it can be, and so as easy to refute.
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """Among equals, prefer a condition that ties the rule's own things together.
+
+        After that, prefer an exception: it leaves the rule as wide as it can be, and so as easy
+        to refute.
         """
-        first = self.tests[0]
+        columns = [column for test in self.tests for column in test.columns]
+        lone = sum(column >= self.width and columns.count(column) == 1 for column in columns)
+        negations = sum(test.negated for test in self.tests)
         return (
             -self.kept,
-            len(self.tests),
-            not any(test.columns for test in self.tests),
+            self.size,
+            not any(column < self.width for column in columns),
+            lone + sum(map(_wildcards, self.tests)),
             sum(test.shape.constants for test in self.tests),
-            first.shape.is_comparison,
-            self.excepted == any(test.negated for test in self.tests),
+            self.tests[0].shape.is_comparison,
+            -len({column for column in columns if column < self.width}),
+            self.excepted == bool(negations),
+            negations,
         )
 
     def conditions(
@@ -148,7 +161,7 @@ class _Search:
                 for table in self._extended([t for t in tables if len(t.links) == size - 2]):
                     self._try(table, size)
                     tables.append(table)
-            if self._best and self._best.kept == self._supports:
+            if self._best and self._best.kept == self._supports and self._best.size < size + 1:
                 break
         return self._best
 
@@ -157,58 +170,88 @@ class _Search:
         seeds = dict.fromkeys([0, *range(len(self._owners))[-3:]])
         for table in tables:
             for link in dict.fromkeys(link for case in seeds for link in table.links_from(case)):
-                newest = max(table.links[-1].columns) if table.links else None
                 if self._effort <= 0:
                     return
-                if newest is None or newest in link.columns:
+                if self._follows(link, table.links):
                     self._effort -= table.size
                     if extended := table.extend(link, limit=20 * len(self._owners)):
                         self._effort -= 10 * extended.size
                         yield extended
+
+    def _follows(self, link: Test, links: Sequence[Test]) -> bool:
+        """Whether a link goes on from the last one, or both start at the rule's own things."""
+        if not links or max(links[-1].columns) in link.columns:
+            return True
+        return all(min(t.columns) < self._root.width and not _wildcards(t) for t in (*links, link))
 
     def _try(self, table: Table, size: int) -> None:
         """Try the table's links with as many tests as make a conjunction of this size."""
         number = size - len(table.links)
         if number > 2:
             return
-        newest = max(table.links[-1].columns) if table.links else None
-        options: dict[tuple[int, int], Test] = {}
-        for test, true in sorted(table.tests(), key=lambda item: _plainness(item[0])):
-            # Next to another test, one about nothing in particular would only fit the evidence.
-            is_vague = not test.columns and None in test.shape.parts[0][1]
-            if (newest is None or newest in test.columns) and not (is_vague and size > 1):
-                false = table.known_false(test, true)
-                options.setdefault((true, false), test)
-                options.setdefault((false, true), test._replace(negated=True))
+        options = _options(table, size)
         wrong = sum(map(table.case_bit, range(self._wrong)))
         closed = table.all_cases - sum(map(table.case_bit, table.open_cases))
-        # One addition carries a bit from any of a support's cases into the last of them.
-        ends = [case for case, (a, b) in enumerate(pairwise([*self._owners, -1])) if a != b]
-        last = sum(map(table.case_bit, ends))
-        carry = (1 << table.offsets[-1]) - 1 - last
+        count_supports = table.group_counter(self._owners)
         for chosen in islice(combinations(options, number), max(self._effort, len(options))):
             self._effort -= 1
-            true, false = chosen[0][0] & chosen[-1][0], chosen[0][1] | chosen[-1][1]
-            holds, fails = table.cases(true), closed & ~table.cases(table.all_rows & ~false)
+            first, last = chosen[0], chosen[-1]
+            holds = table.cases(first.true & last.true)
+            fails = closed & ~table.cases(table.all_rows & ~(first.false | last.false))
             for excepted, excludes, keeps in ((False, fails, holds), (True, holds, fails)):
                 if excludes & wrong == wrong and keeps and not (excepted and size == 1):
-                    kept = ((keeps | (keeps & carry) + carry) & last).bit_count()
+                    kept = count_supports(keeps)
                     if not self._best or kept >= self._best.kept:
-                        tests = (*table.links, *(options[masks] for masks in chosen))
-                        self._consider(_Candidate(tests, excepted, kept))
+                        tests = (*table.links, *(option.test for option in chosen))
+                        self._consider(_Candidate(tests, excepted, kept, self._root.width))
 
     def _consider(self, candidate: _Candidate) -> None:
         if not self._best or candidate.rank < self._best.rank:
             self._best = candidate
 
 
-def _plainness(test: Test) -> tuple[bool, int, bool]:
-    return not test.columns, test.shape.constants, test.shape.is_comparison
+class _Option(NamedTuple):
+    """A test, and the rows in which it is known true and known false."""
+
+    test: Test
+    true: int
+    false: int
+
+
+def _options(table: Table, size: int) -> list[_Option]:
+    """Of the tests that tell the same rows apart, the plainest and the plainest negation."""
+    # Each link must lead to a later one or to the tests, or it would be idle.
+    later = {column for link in table.links[1:] for column in link.columns}
+    ends = {max(link.columns) for link in table.links[:1]} - later
+    ends |= {max(link.columns) for link in table.links[-1:]}
+    options: dict[tuple[int, int, bool], _Option] = {}
+    for test, true in sorted(table.tests(), key=lambda item: _plainness(item[0])):
+        # Next to another test, one about nothing in particular would only fit the evidence.
+        if ends.issubset(test.columns) and not (_is_vague(test) and size > 1):
+            false = table.known_false(test, true)
+            options.setdefault((true, false, False), _Option(test, true, false))
+            negation = test._replace(negated=True)
+            options.setdefault((false, true, True), _Option(negation, false, true))
+    return list(options.values())
+
+
+def _plainness(test: Test) -> tuple[int, ...]:
+    shape, columns = test.shape, set(test.columns)
+    return not columns, _wildcards(test), shape.constants, shape.is_comparison, -len(columns)
+
+
+def _wildcards(test: Test) -> int:
+    return test.shape.parts[0][1].count(None)
+
+
+def _is_vague(test: Test) -> bool:
+    return not test.columns and _wildcards(test) > 0
 
 
 def _descriptive(census: Census, transitions: Sequence[Transition], rows: list[Row]) -> Constants:
     """The constants that do not name one of the things that the rule is about."""
     entities = {value for row in rows for value in row} & census.subjects
     entities.update(value for transition in transitions for value in transition.action.args)
-    flags = {(slot, value) for slot, value in census.recurring() if slot[0][1] == 1}
-    return frozenset(place for place in census.properties() | flags if place[1] not in entities)
+    return frozenset(
+        place for place in census.properties() | census.flags() if place[1] not in entities
+    )

@@ -17,7 +17,10 @@ from rulekit.language.program import Program
 from rulekit.language.rules import Goal, Rule
 from rulekit.language.states import Transition
 from rulekit.loop.explorer import Explorer
+from rulekit.loop.novelty import novelty
 from rulekit.loop.world import Observation
+
+_PRECEDENTS = 100  # supports of a veto, with which a situation is compared
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ class Habits:
     """The longest plan."""
     patience: int = 12
     """Steps of exploring with a candidate withheld."""
-    retries: int = 2
+    retries: int = 8
     """Vetoed actions that it may take anyway."""
     curiosity: float = 0.25
     """The share of episodes in which it explores for a candidate's sake although it has a plan."""
@@ -100,12 +103,12 @@ class Actor:
             return choices
         if look := planner.look():
             return [Choice(look.actions[0], "look", look.rules)]
+        if retry := self._retry(planner):
+            return [retry]
         choices = self._explore(planner)
-        stuck = not choices or choices[-1].purpose == "veto"
-        if stuck or not self._explorer.is_untried(seen.state, choices[-1].action):
+        if not choices or choices[-1].purpose == "veto":
             vetoes = sorted(self._vetoes(), key=lambda belief: belief.last_support)
-            if retry := self._experiment(planner, vetoes):
-                return [*(choice for choice in choices if choice.purpose == "veto"), *retry]
+            return [*choices, *self._experiment(planner, vetoes)]
         return choices
 
     def observe(self, choice: Choice, transition: Transition) -> None:
@@ -170,6 +173,34 @@ class Actor:
                 purpose = "retry" if is_veto else "retest" if belief.streak else "experiment"
                 return [Choice(action, purpose, plan.rules)]
         return []
+
+    def _retry(self, planner: Planner) -> Choice | None:
+        """A vetoed action: at once in a new kind of situation, and otherwise now and then.
+
+        Retries that were all spent early in an episode would only ever confirm a veto.
+        """
+        if not (self._experiments and self._retries):
+            return None
+        state = planner.state
+        allowed = (action for action in planner.actions if planner.tries.get(action.name, 1) > 0)
+        untried = [action for action in allowed if self._explorer.is_untried(state, action)]
+        vetoed = zip(untried, _vetoes_of(planner, untried), strict=True)
+        choices = [Choice(action, "retry", rules) for action, rules in vetoed if rules]
+        if not choices:
+            return None
+        self._random.shuffle(choices)
+        newness = {c: novelty(state, c.action, self._precedents(c.rules)) for c in choices}
+        choice = max(choices, key=newness.__getitem__)
+        steps_left = self._habits.steps - self._steps
+        if not newness[choice] and self._random.random() * steps_left >= self._retries:
+            return None
+        self._retries -= 1
+        return choice
+
+    def _precedents(self, rules: Sequence[str]) -> Iterator[Transition]:
+        for name in rules:
+            supports = self._knowledge.beliefs[name].evidence.supports[-_PRECEDENTS:]
+            yield from (self._knowledge.transitions[support.transition] for support in supports)
 
     def _explore(self, planner: Planner) -> list[Choice]:
         """The explorer's first choice that is not vetoed, after the vetoes that came before it."""

@@ -74,6 +74,14 @@ def test_a_rule_fitted_to_an_accident_gives_way_to_the_law():
     assert any("better rules" in update.reason for b in beliefs for update in b.history)
 
 
+def test_a_rule_is_not_withdrawn_if_it_alone_foresees_the_outcome():
+    causes = ["ajar(@)", "ajar(@)", ""] * 12
+    log = [push(n, f"d{n}", c, opens=bool(c), ok=bool(c)) for n, c in enumerate(causes)]
+    beliefs = learned(log)
+    assert beliefs.episode("now", ["ajar(x)"]).predict("push(x)").ok is True
+    assert all(belief.origin < 12 for belief in beliefs)
+
+
 def test_coin_flips_are_searched_less_and_less():
     coin = Random(0)
     log = [push(n, f"d{n}", f"mark(@, {n % 7})", opens=coin.random() < 0.5) for n in range(400)]

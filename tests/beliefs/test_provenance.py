@@ -59,7 +59,7 @@ def test_an_earlier_version_counts():
         (lambda episode: episode.show(), ["prompt"]),
         (lambda episode: episode.decide("experiment", "opens"), ["experiment"]),
         (lambda episode: episode.predict("wait"), []),
-        (lambda episode: episode.decide("experiment", ["another"]), []),
+        (lambda episode: episode.decide("explore", []), []),
     ],
 )
 def test_every_use_of_a_rule_shapes_the_episode(use, recorded):
@@ -122,3 +122,13 @@ def test_independence_is_the_absence_of_a_path(steps, random):
         assert (
             ("rule", name) not in nx.ancestors(provenance.graph, ("transition", at))
         ) == independent
+
+
+def test_a_misspelt_influence_is_refused_rather_than_lost():
+    with pytest.raises(InputError, match="did you mean `opens`"):
+        lived([]).episode("e").decide("experiment", ["opns"])
+
+
+def test_a_plan_needs_a_goal():
+    with pytest.raises(InputError, match="goals"):
+        lived([]).episode("e").plan("out", ["push(d)"])

@@ -119,8 +119,9 @@ class Life(RuleBasedStateMachine):
 
     @rule(episode=st.integers(1, 6), name=NAMES)
     def experiment(self, episode, name):
-        self.call(lambda beliefs: beliefs.episode(episode).decide("experiment", [name]))
-        self.influences.add((episode, name))
+        if name in self.beliefs:
+            self.call(lambda beliefs: beliefs.episode(episode).decide("experiment", [name]))
+            self.influences.add((episode, name))
 
     @rule()
     def reopen(self):

@@ -91,13 +91,28 @@ def test_with_nothing_else_left_a_veto_is_retried_within_the_budget():
     assert [deciding.choose(seen)[-1].purpose for _ in range(3)] == ["retry", "retry", "veto"]
 
 
+@pytest.mark.parametrize(
+    ("facts", "purpose"),
+    [("painted(x)", "explore"), ("painted(x); oiled(x)", "retry"), ("painted(x); day", "retry")],
+)
+def test_a_veto_is_retried_at_once_in_a_new_kind_of_situation(facts, purpose):
+    seen = seeing(facts, "wave", "push(x)")
+    assert decisions(lived(refusals("a", "b"), STUCK), seen, steps=10**6)[-1][0] == purpose
+
+
+def test_other_retries_are_spread_over_the_episode():
+    beliefs, seen = lived(refusals("a", "b"), STUCK), seeing("painted(x)", "wave", "push(x)")
+    purposes = [decisions(beliefs, seen, seed, steps=20, retries=5)[-1][0] for seed in range(40)]
+    assert 3 < purposes.count("retry") < 20
+
+
 def test_a_counterexample_on_an_action_reopens_its_vetoes():
     rules = f"{STUCK}\nrule opens {{ when push(D) if ajar(D) then open(D) }}"
     seen = seeing("painted(x)", "wave", "push(x)")
     beliefs = lived(refusals("a", "b"), rules)
-    assert decisions(beliefs, seen)[-1] == ("explore", "wave", ())
+    assert decisions(beliefs, seen, steps=10**6)[-1] == ("explore", "wave", ())
     beliefs.record([push("c", "c", "ajar(@)", opens=False)])
-    assert decisions(beliefs, seen) == [("retry", "push(x)", ("stuck",))]
+    assert decisions(beliefs, seen, steps=10**6) == [("retry", "push(x)", ("stuck",))]
 
 
 def test_an_experiment_takes_only_the_tries_that_the_plan_can_spare():

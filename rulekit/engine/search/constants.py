@@ -4,7 +4,7 @@
 in a log says which is which, so the difference is read from how values recur.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from rulekit.language.facts import Fact, Signature, Value
@@ -35,6 +35,12 @@ class Census:
     def recurring(self) -> Constants:
         """Values that fill the same slot in more than one episode."""
         return frozenset(place for place, episodes in self._episodes.items() if len(episodes) > 1)
+
+    def flags(self) -> Constants:
+        """Values like `rain` in `weather(rain)`: some recur there, and none is seen elsewhere."""
+        slots = {slot for slot, _ in self.recurring() if slot[0][1] == 1}
+        uses = Counter(value for _, value in self._episodes)
+        return frozenset(p for p in self._episodes if p[0] in slots and uses[p[1]] == 1)
 
     def properties(self) -> Constants:
         """Values of a slot in which different things have shared a value across episodes.

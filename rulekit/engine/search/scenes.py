@@ -30,6 +30,7 @@ class Scene:
             shape = shape_of(part)
             self.facts.setdefault(values, []).append(shape)
             self.fillers.setdefault(shape, []).append(values)
+        self._doubts: dict[tuple[Shape, tuple[Value | Wildcard, ...]], bool] = {}
         self.most_holes = max(map(len, self.facts), default=0)
 
     @cached_property
@@ -39,8 +40,13 @@ class Scene:
             index[values].append(shape_of(*parts))
         return dict(index)
 
-    def in_doubt(self, shape: Shape, values: Sequence[Value | Wildcard]) -> bool:
+    def in_doubt(self, shape: Shape, values: tuple[Value | Wildcard, ...]) -> bool:
         """Whether unknown facts might make the shape true. It errs towards doubt."""
+        if (doubt := self._doubts.get((shape, values))) is None:
+            doubt = self._doubts[shape, values] = self._in_doubt(shape, values)
+        return doubt
+
+    def _in_doubt(self, shape: Shape, values: Sequence[Value | Wildcard]) -> bool:
         for name, arguments in shape.parts:
             args = tuple(_fill(argument, values) for argument in arguments)
             known = tuple(arg for arg in args if arg is not ANY)

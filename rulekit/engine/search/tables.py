@@ -6,14 +6,14 @@ lets a single addition tell which cases have any row set.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import accumulate, combinations, compress, permutations, product
+from itertools import accumulate, combinations, compress, pairwise, permutations, product
 from operator import attrgetter, eq
 
 from rulekit.engine.search.scenes import Scene
 from rulekit.engine.search.shapes import Shape, Test, comparison
-from rulekit.language.facts import ANY, Value
+from rulekit.language.facts import ANY, EVERYTHING, Value
 from rulekit.language.rules import compare
 
 Row = tuple[Value, ...]
@@ -40,6 +40,9 @@ class Table:
         self.offsets = [0, *accumulate(len(case) + 1 for case in rows)]
         self.size = self.offsets[-1] - len(rows)
         self.all_cases = sum(1 << (offset - 1) for offset in self.offsets[1:])
+        self.doubts_weighed = 0
+        """The work that unknown facts have caused."""
+        self._uncertain: dict[tuple[int, ...], dict[tuple[Scene, Row], int]] = {}
         self.all_rows = (1 << self.offsets[-1]) - 1 - self.all_cases
 
     def cases(self, mask: int) -> int:
@@ -48,6 +51,18 @@ class Table:
 
     def case_bit(self, case: int) -> int:
         return 1 << (self.offsets[case + 1] - 1)
+
+    def group_counter(self, groups: Sequence[int]) -> Callable[[int], int]:
+        """Given each case's group, in runs, a count of the groups that some cases fall in."""
+        ends = (
+            case
+            for case, (own, following) in enumerate(pairwise([*groups, None]))
+            if own != following
+        )
+        last = sum(map(self.case_bit, ends))
+        rest = (1 << self.offsets[-1]) - 1 - last
+        # As in `cases`, one addition carries any bit of a run into its last.
+        return lambda cases: ((cases | (cases & rest) + rest) & last).bit_count()
 
     def rows_from(self, case: int) -> int:
         """The rows of this case and all later ones."""
@@ -94,14 +109,14 @@ class Table:
 
     def known_false(self, test: Test, true: int) -> int:
         """The rows in which a test is known false, given those in which it is known true."""
-        if test.shape.is_comparison or not self._uncertain:
-            return self.all_rows & ~true
-        doubtful = sum(
-            bit
-            for bit, scene, row in self._uncertain
-            if scene.in_doubt(test.shape, [row[c] for c in test.columns])
-        )
-        return self.all_rows & ~true & ~doubtful
+        false = self.all_rows & ~true
+        names = {EVERYTHING.name, *(name for name, _ in test.shape.parts)}
+        if test.shape.is_comparison or names.isdisjoint(self._unknown_names):
+            return false
+        groups = self._uncertain_rows(test.columns)
+        self.doubts_weighed += len(groups)
+        doubtful = (bits for (s, values), bits in groups.items() if s.in_doubt(test.shape, values))
+        return false & ~sum(doubtful)
 
     def links_from(self, case: int) -> Iterator[Test]:
         """The facts of one case that would bring a new value into one of its rows."""
@@ -136,16 +151,26 @@ class Table:
             if (limit := limit - len(joined[-1])) < 0:
                 return None
             if scene.state.unknown and any(
-                scene.in_doubt(link.shape, [row[c] if c < len(row) else ANY for c in link.columns])
+                scene.in_doubt(
+                    link.shape, tuple(row[c] if c < len(row) else ANY for c in link.columns)
+                )
                 for row in rows
             ):
                 open_cases.add(case)
         return Table(self.scenes, joined, width, (*self.links, link), frozenset(open_cases))
 
+    def _uncertain_rows(self, columns: tuple[int, ...]) -> dict[tuple[Scene, Row], int]:
+        """The rows of scenes with unknown facts, by their values in these columns."""
+        if columns not in self._uncertain:
+            groups = self._uncertain[columns] = defaultdict[tuple[Scene, Row], int](int)
+            for bit, case, row in self.each_row():
+                if self.scenes[case].state.unknown:
+                    groups[self.scenes[case], tuple([row[c] for c in columns])] |= bit
+        return self._uncertain[columns]
+
     @cached_property
-    def _uncertain(self) -> list[tuple[int, Scene, Row]]:
-        rows = ((bit, self.scenes[case], row) for bit, case, row in self.each_row())
-        return [(bit, scene, row) for bit, scene, row in rows if scene.state.unknown]
+    def _unknown_names(self) -> set[str]:
+        return {pattern.name for scene in self.scenes for pattern in scene.state.unknown}
 
     @cached_property
     def _bits(self) -> list[int]:

@@ -1,0 +1,69 @@
+"""Withdrawing the inducer's rules that better, committed rules make redundant.
+
+Early proposals are fitted to little. Left in place, one that happens to pass the gate would keep
+its authority for the rare situations in which it differs from the law.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.events import Status, Succeeded
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.beliefs.learning import INDUCER, WINDOW
+from rulekit.beliefs.lifecycle import retire
+from rulekit.engine.verdicts import Finding, Result, judge
+from rulekit.language.facts import Signature
+
+_Explained = Mapping[Belief, set[tuple[int, Result]]]
+"""What each rule foresaw since its last counterexample, and at which position."""
+
+
+def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
+    """Compare an action's rules, if the latest transition has raised the standing of one."""
+    live = [belief for belief in knowledge.about[action] if belief.is_live]
+    if len(live) < 2 or not any(_has_risen(belief, at) for belief in live):
+        return
+    explained = _explained(knowledge, live, knowledge.uses[action][-WINDOW:])
+    live.sort(key=lambda belief: (-len(explained[belief]), belief.rule.size))
+    _prune(knowledge, live, explained, at)
+    # A rule that was patched to fit several laws at once explains more than any one of them.
+    _prune(knowledge, sorted(live, key=lambda belief: bool(belief.refutations)), explained, at)
+
+
+def _has_risen(belief: Belief, at: int) -> bool:
+    """Whether this transition committed a rule, or bore it out after it had been wrong."""
+    is_right_again = bool(belief.refutations) and belief.run == 1 and belief.last_support == at
+    return belief.last_commit == at or is_right_again
+
+
+def _explained(knowledge: Knowledge, beliefs: Sequence[Belief], uses: Sequence[int]) -> _Explained:
+    history = [knowledge.transitions[position] for position in uses]
+    found = judge(knowledge.definitions, [belief.rule for belief in beliefs], history)
+    explained: _Explained = {belief: set() for belief in beliefs}
+    for position, verdicts in zip(uses, found, strict=True):
+        for name, verdict in verdicts.items():
+            belief = knowledge.beliefs[name]
+            if verdict.finding is Finding.COUNTEREXAMPLE:
+                explained[belief].clear()
+            else:
+                explained[belief].update((position, result) for result in verdict.foreseen)
+    return explained
+
+
+def _prune(knowledge: Knowledge, ranked: Iterable[Belief], explained: _Explained, at: int) -> None:
+    better: list[Belief] = []
+    for belief in (belief for belief in ranked if belief.is_live):
+        # What it covers before its origin was fitted, and may be luck.
+        own = {pair for pair in explained[belief] if pair[0] >= (belief.origin or 0)}
+        if (
+            belief.refutations and belief.rule.effects
+        ):  # its patches are no reason to say `succeeds`
+            own = {(position, result) for position, result in own if result is not True}
+        is_covered = own and not own.difference(*(explained[other] for other in better))
+        if belief.author == INDUCER and is_covered and not belief.streak:
+            heir = max(better, key=lambda other: len(own & explained[other]))
+            evidence = tuple(sorted({position for position, _ in own}))
+            retire(knowledge, belief, at, "better rules explain all that it explains", evidence)
+            knowledge.add(Succeeded(heir.name, at, belief.name))
+        elif belief.status is Status.COMMITTED:
+            better.append(belief)
