@@ -50,15 +50,15 @@ def _explained(knowledge: Knowledge, beliefs: Sequence[Belief], uses: Sequence[i
     return explained
 
 
+def _fitted_until(belief: Belief) -> int:
+    """What a rule covers before its origin may be luck. So it is with one patched repeatedly."""
+    return belief.refutations[-1].position if len(belief.refutations) > 1 else belief.origin or 0
+
+
 def _prune(knowledge: Knowledge, ranked: Iterable[Belief], explained: _Explained, at: int) -> None:
     better: list[Belief] = []
     for belief in (belief for belief in ranked if belief.is_live):
-        # What it covers before its origin was fitted, and may be luck.
-        own = {pair for pair in explained[belief] if pair[0] >= (belief.origin or 0)}
-        if (
-            belief.refutations and belief.rule.effects
-        ):  # its patches are no reason to say `succeeds`
-            own = {(position, result) for position, result in own if result is not True}
+        own = {pair for pair in explained[belief] if pair[0] >= _fitted_until(belief)}
         is_covered = own and not own.difference(*(explained[other] for other in better))
         if belief.author == INDUCER and is_covered and not belief.streak:
             heir = max(better, key=lambda other: len(own & explained[other]))

@@ -28,7 +28,7 @@ from rulekit.engine.search.tables import Row, Table
 from rulekit.engine.verdicts import Result, results
 from rulekit.language.program import Program
 from rulekit.language.rules import Atom, Condition, Does, Effect, Rule, in_written_order
-from rulekit.language.states import Change, Transition
+from rulekit.language.states import Transition
 
 _DRIFT_BITS = 16.0
 _BORROWING_BITS = 4.0
@@ -270,36 +270,40 @@ class _Search:
         return sorted(tests.items(), key=lambda item: (item[0].columns, item[1]))
 
     def _rule(self, fit: _Fit) -> Rule:
-        """The fit as a rule, with every other result of the transition that it explains."""
-        stem, table, made = fit.draft.stem, fit.table, []
-        for result in results(self._history[-1]):
-            if result == self._surprise:
-                made.append(fit.claim)
-            elif not isinstance(result, Change) or is_declared(self._program, result.fact):
-                sound = (
-                    claim
-                    for claim in claims(result, fit.seed, self._constants)
-                    if not right_and_wrong(claim, table, self._history)[1] & fit.conjunction.rows
-                )
-                made += islice(sound, 1)
-        variables = fit.draft.variables()
+        """The fit as a rule. It states an outcome or effects, and never both.
+
+        Beside a true `succeeds`, a false effect would earn support whenever it held already.
+        """
+        stem, variables = fit.draft.stem, fit.draft.variables()
         conditions = list(stem.conditions)
-        for i, test in enumerate((*table.links, *fit.conjunction.tests), table.width):
+        for i, part in enumerate((*fit.table.links, *fit.conjunction.tests), fit.table.width):
             conditions += (
-                test.conditions(variables, variable(i)) if isinstance(test, Test) else [test]
+                part.conditions(variables, variable(i)) if isinstance(part, Test) else [part]
             )
-        effects = [
+        rule = Rule(stem.name, stem.action, in_written_order(conditions))
+        if isinstance(fit.claim, bool):
+            return tidy(replace(rule, outcome=fit.claim), self._program.vocabulary)
+        own = [
             Effect(Does.REMOVE if claim.negated else Does.ADD, atom)
-            for claim in made
-            if not isinstance(claim, bool)
+            for claim in self._effects(fit)
+            if isinstance(claim, Test)
             for atom in claim._replace(negated=False).conditions(variables, variable(-1))
             if isinstance(atom, Atom)
         ]
-        rule = replace(
-            stem,
-            conditions=in_written_order(conditions),
-            # With the same conditions, one rule can say what both do and take the other's place.
-            effects=tuple(dict.fromkeys([*effects, *stem.effects])),
-            outcome=next((claim for claim in made if isinstance(claim, bool)), None),
-        )
-        return tidy(rule, self._program.vocabulary)
+        # With borrowed conditions, one rule can say what both do and take the other's place.
+        effects = tuple(dict.fromkeys([*own, *stem.effects]))
+        return tidy(replace(rule, effects=effects), self._program.vocabulary)
+
+    def _effects(self, fit: _Fit) -> Iterator[Claim]:
+        """The fit's claim, and every other change of the last transition that it explains."""
+        for change in self._history[-1].changes():
+            if change == self._surprise:
+                yield fit.claim
+            elif is_declared(self._program, change.fact):
+                sound = (
+                    claim
+                    for claim in claims(change, fit.seed, self._constants)
+                    if not right_and_wrong(claim, fit.table, self._history)[1]
+                    & fit.conjunction.rows
+                )
+                yield from islice(sound, 1)

@@ -104,6 +104,7 @@ class _Candidate:
             -len({column for column in columns if column < self.width}),
             self.excepted == bool(negations),
             negations,
+            min(self.tests[0].columns, default=0),
         )
 
     def conditions(

@@ -149,11 +149,17 @@ def _match(pattern: Atom, target: Atom, values: Substitution) -> Substitution | 
     return {**values, **found}
 
 
+def _predicate(literal: Literal) -> str:
+    return "" if isinstance(literal, Comparison) else str(literal).partition("(")[0]
+
+
 def _normal(condition: Condition, bound: set[Variable]) -> Condition:
     """One spelling for `not p(X)`, `not p(_)` and `unless p(Y)` where X and Y are local."""
     match condition:
         case Unless((Atom() as atom,)):
             condition = Not(atom)
+        case Unless(literals):
+            condition = Unless(tuple(sorted(literals, key=_predicate)))
         case Comparison(">" | ">=" as relation, args):
             condition = Comparison(relation.replace(">", "<"), args[::-1])
     terms = (term for leaf in leaves([condition]) for term in leaf.args)

@@ -90,7 +90,7 @@ def test_after_a_break_only_the_new_law_is_fitted():
 def test_a_known_failure_becomes_a_condition_of_the_effects():
     refusal = rule("when zap(X) if near(X, Y), hue(Y, red), lit then fails", "refusal")
     steps = history(rule("when zap(X) if dax(X) then wug(X)"), refusal)
-    law = "when zap(X) if dax(X) unless near(X, Y), hue(Y, red), lit then wug(X), succeeds"
+    law = "when zap(X) if dax(X) unless near(X, Y), hue(Y, red), lit then wug(X)"
     assert equivalent(explained(steps, trusted=[refusal]), rule(law))
 
 
