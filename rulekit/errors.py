@@ -11,3 +11,7 @@ class InputError(RulekitError):
 
 class RunError(RulekitError):
     """The input was fine, but a model, an environment or the disk failed. Exit code 3."""
+
+
+class Unanswered(RunError):
+    """A model gave no usable reply to one question, and may well answer the next."""

@@ -124,14 +124,20 @@ def _relevant(
     return uses[min(enough, max(0, len(uses) - _ENOUGH_USES)) :]
 
 
-def _propose(knowledge: Knowledge, rule: Rule, at: int, surprise: Result) -> None:
+def as_new(knowledge: Knowledge, rule: Rule) -> Rule | None:
+    """The rule under a free name. None if it repeats a live rule or one that is no law."""
     for belief in knowledge.about[rule.action.signature]:
         barred = belief.versions if belief.is_no_law else [belief.rule] if belief.is_live else []
         if any(equivalent(rule, other) for other in barred):
-            return
+            return None
     names = (rule.name if n == 1 else f"{rule.name}_{n}" for n in count(1))
-    name = next(name for name in names if name not in knowledge.beliefs)
+    return replace(rule, name=next(name for name in names if name not in knowledge.beliefs))
+
+
+def _propose(knowledge: Knowledge, rule: Rule, at: int, surprise: Result) -> None:
+    if not (new := as_new(knowledge, rule)):
+        return
     action = knowledge.transitions[at].action
     what = {True: "succeeded", False: "failed"}[surprise] if isinstance(surprise, bool) else None
     reason = f"{action} {what}" if what else f"{action} led to {surprise}"
-    admit(knowledge, Proposed(replace(rule, name=name), INDUCER, at, reason))
+    admit(knowledge, Proposed(new, INDUCER, at, reason))

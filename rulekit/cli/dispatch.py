@@ -8,15 +8,15 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from rulekit.cli import audit, check, demo, extract, learn, predict, run, why
-from rulekit.cli.output import note
+from rulekit.cli import audit, check, demo, extract, learn, predict, propose, run, why
+from rulekit.cli.output import note, warnings_noted
 from rulekit.errors import InputError, RulekitError
 from rulekit.language.diagnostics import RuleError, nearest
 from rulekit.language.words import printable
 
 _COMMANDS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (check, audit, learn, predict, why, run, extract, demo)
+    for module in (check, audit, learn, predict, why, run, extract, propose, demo)
 }
 _EXIT_CODES = "exit codes: 0 fine, 1 the answer is no, 2 bad input or usage, 3 the run failed"
 _SHOWN = 10  # errors in a rules file, outside `check`
@@ -25,7 +25,8 @@ _SHOWN = 10  # errors in a rules file, outside `check`
 def dispatch(argv: list[str]) -> int:
     _prepare_streams()
     try:
-        code = _run(argv)
+        with warnings_noted():
+            code = _run(argv)
         sys.stdout.flush()
     except RuleError as error:
         _note_diagnostics(error)

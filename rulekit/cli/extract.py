@@ -3,6 +3,7 @@
 import argparse
 import json
 
+from rulekit.cli.models import add_model_options, model_of
 from rulekit.files import STDIN, read_text
 
 
@@ -16,25 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_model_options(parser, required=True)
 
 
-def add_model_options(parser: argparse.ArgumentParser, *, required: bool) -> None:
-    """Add `--model` and `--base-url`."""
-    parser.add_argument(
-        "--model",
-        metavar="PROVIDER/NAME",
-        required=required,
-        help="the model that reads observations: openai/NAME or anthropic/NAME",
-    )
-    parser.add_argument(
-        "--base-url",
-        metavar="URL",
-        help="another server that speaks the provider's protocol; a local one needs no key",
-    )
-
-
 def run(args: argparse.Namespace) -> int:
-    from rulekit.llm.perceiver import MAX_CHARACTERS, Perceiver
+    from rulekit.llm.perceiver import Perceiver
+    from rulekit.llm.prompt import MAX_CHARACTERS
 
-    perceiver = Perceiver.for_world(args.world, args.model, base_url=args.base_url)
+    perceiver = Perceiver.for_world(args.world, model_of(args))
     text = read_text(STDIN, MAX_CHARACTERS) if args.text == STDIN else args.text
     facts = perceiver.read(text).listing()
     if args.json:

@@ -1,6 +1,7 @@
 """Text and progress for people, and JSON for scripts. Rich is imported only for a terminal."""
 
 import json
+import logging
 import re
 import shutil
 import sys
@@ -56,6 +57,22 @@ def note(message: str) -> None:
     """Print to standard error, whose failure is no reason to stop."""
     with suppress(OSError):
         print(*_safe_lines(message), sep="\n", file=sys.stderr)
+
+
+@contextmanager
+def warnings_noted() -> Iterator[None]:
+    """Print what the library logs, such as a fault of a model that a run survives."""
+
+    class Noting(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            note(f"warning: {record.getMessage()}")
+
+    logger, handler = logging.getLogger("rulekit"), Noting(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 def width() -> int:

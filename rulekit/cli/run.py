@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 
 from rulekit.cli.arguments import add_ledger, add_seed
-from rulekit.cli.extract import add_model_options
+from rulekit.cli.models import add_model_options, note_usage, optional_model_of
 from rulekit.cli.output import print_json, progress
 from rulekit.cli.tables import print_beliefs, print_outcomes
 
@@ -31,13 +31,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_ledger(parser)
     add_model_options(parser, required=False)
+    parser.add_argument(
+        "--role",
+        choices=["perceive", "propose"],
+        action="append",
+        help="what the model does; may be repeated (default perceive)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     from rulekit.worlds import streams
 
+    model = optional_model_of(args)
     # What a world prints must not end up in the JSON.
-    with progress("episodes") as report, redirect_stdout(sys.stderr):
+    with note_usage(model), progress("episodes") as report, redirect_stdout(sys.stderr):
         result = streams.run(
             args.recipe,
             seed=args.seed,
@@ -46,8 +53,8 @@ def run(args: argparse.Namespace) -> int:
             ledger=args.ledger,
             control=args.control,
             options=dict(args.set),
-            model=args.model,
-            base_url=args.base_url,
+            model=model,
+            roles=args.role,
             progress=report,
         )
     if args.json:

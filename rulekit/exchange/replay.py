@@ -45,7 +45,7 @@ def audit(
     require_distinct(logs if isinstance(rules, Program) else [rules, *logs], [ledger])
     program = rules if isinstance(rules, Program) else load_rules(rules)
     read = _read(logs)
-    with _transaction(ledger, learn=False) as beliefs:
+    with transaction(ledger, learn=False) as beliefs:
         beliefs.add(program)
         counts = _live_through(beliefs, read, progress)
     return Replay(tuple(beliefs[rule.name] for rule in program.rules), beliefs, *counts)
@@ -66,7 +66,7 @@ def learn(
     require_distinct(logs, [ledger, output])
     with nullcontext() if output is None else replacing(output) as write:
         read = _read(logs)
-        with _transaction(ledger, learn=True) as beliefs:
+        with transaction(ledger, learn=True) as beliefs:
             counts = _live_through(beliefs, read, progress)
             if write:
                 write(rules_file(beliefs, include_candidates))
@@ -78,7 +78,8 @@ def _read(paths: Sequence[StrPath]) -> list[_Log]:
 
 
 @contextmanager
-def _transaction(ledger: StrPath | None, *, learn: bool) -> Iterator[Beliefs]:
+def transaction(ledger: StrPath | None, *, learn: bool) -> Iterator[Beliefs]:
+    """Beliefs whose changes are stored whole or not at all. A failure leaves no new ledger."""
     is_new = ledger is not None and not os.path.exists(ledger)
     beliefs = None
     try:

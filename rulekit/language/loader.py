@@ -17,7 +17,14 @@ from rulekit.language.safety import check_safety
 from rulekit.language.sources import MAX_CHARACTERS, MAX_IMPORT_DEPTH, Found, read
 from rulekit.language.typecheck import check_duplicates, check_types
 
-__all__ = ["MAX_CHARACTERS", "MAX_IMPORT_DEPTH", "check_rules", "load_rules", "parse_rules"]
+__all__ = [
+    "MAX_CHARACTERS",
+    "MAX_IMPORT_DEPTH",
+    "check_rules",
+    "check_text",
+    "load_rules",
+    "parse_rules",
+]
 
 _NAME = re.compile(r'[^\s(){},|="#.:;]+')
 
@@ -29,9 +36,7 @@ def load_rules(path: StrPath) -> Program:
 
 def parse_rules(text: str, name: str = "<text>") -> Program:
     """Like `load_rules`, for a string. It may come from a model, so it cannot import files."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{name}: longer than the limit of {MAX_CHARACTERS:,} characters")
-    return _valid(read(text, name, None))
+    return _valid(_read_string(text, name))
 
 
 def check_rules(path: StrPath) -> list[Diagnostic]:
@@ -39,8 +44,22 @@ def check_rules(path: StrPath) -> list[Diagnostic]:
 
     Raises `InputError` if the file itself cannot be read as text.
     """
-    found = _read_file(path)
+    return _checked(_read_file(path))
+
+
+def check_text(text: str, name: str = "<text>") -> list[Diagnostic]:
+    """Like `check_rules`, for a string."""
+    return _checked(_read_string(text, name))
+
+
+def _checked(found: list[Found]) -> list[Diagnostic]:
     return _report(_problems(found, _program(found), with_lint=True))
+
+
+def _read_string(text: str, name: str) -> list[Found]:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{name}: longer than the limit of {MAX_CHARACTERS:,} characters")
+    return read(text, name, None)
 
 
 def _read_file(path: StrPath) -> list[Found]:

@@ -13,10 +13,11 @@ import instructor
 from instructor.core import InstructorRetryException
 from pydantic import BaseModel, ValidationError
 
-from rulekit.errors import RunError
+from rulekit.errors import RunError, Unanswered
 from rulekit.language.facts import excerpt
 from rulekit.llm.endpoint import TIMEOUT_VARIABLE, Endpoint
 from rulekit.llm.providers import Provider, connect
+from rulekit.llm.usage import Budget, Usage
 
 MAX_REQUESTS = 4
 TOKEN_LIMITS = (2048, 8192)  # for the first reply, and for the one after a truncation
@@ -32,16 +33,17 @@ logging.getLogger("instructor").addHandler(logging.NullHandler())
 class Client:
     """One model, asked through instructor."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._provider = connect(endpoint)
+    def __init__(self, endpoint: Endpoint, usage: Usage, budget: Budget) -> None:
+        self._provider, self._usage, self._budget = connect(endpoint), usage, budget
 
     def ask(self, messages: Sequence[dict[str, str]], schema: type[Reply]) -> Reply:
         """A reply that passes the schema's validators. An invalid one goes back with the reason.
 
-        Makes at most `MAX_REQUESTS` requests. Raises `RunError`, with one line that holds no key.
+        Makes at most `MAX_REQUESTS` requests. Raises `RunError`, with one line that holds no key:
+        `Unanswered`, unless the next question would fail in the same way.
         """
         endpoint = self._provider.endpoint
-        question = _Question(self._provider)
+        question = _Question(self._provider, self._usage, self._budget)
         create: Any = instructor.patch(
             create=question.send,
             provider=instructor.Provider(endpoint.provider),
@@ -56,15 +58,19 @@ class Client:
                 max_retries=MAX_REQUESTS - 1,
             )
         except InstructorRetryException as error:
-            problem = question.explain(error)
+            fault = question.explain(error)
         else:
             return reply
         # Raised out here so that it carries no SDK exception: those hold the request's headers.
-        raise RunError(f"{endpoint}: {problem}")
+        raise (Unanswered if fault.may_pass else RunError)(f"{endpoint}: {fault}")
 
 
 class _Fault(Exception):
     """A reason to stop asking, in words for a user."""
+
+    def __init__(self, problem: str, *, may_pass: bool = False) -> None:
+        super().__init__(problem)
+        self.may_pass = may_pass
 
 
 class _OutOfRequests(Exception):
@@ -74,8 +80,8 @@ class _OutOfRequests(Exception):
 class _Question:
     """The requests made for one reply."""
 
-    def __init__(self, provider: Provider) -> None:
-        self._provider = provider
+    def __init__(self, provider: Provider, usage: Usage, budget: Budget) -> None:
+        self._provider, self._usage, self._budget = provider, usage, budget
         self._requests = 0
         self._limits = list(TOKEN_LIMITS)
         self._pauses = list(PAUSES)
@@ -84,39 +90,47 @@ class _Question:
         """A whole response for instructor to validate, after any retries that this takes."""
         provider = self._provider
         while self._may_retry:
+            if objection := self._budget.objection(self._usage):
+                raise _Fault(objection)
             self._requests += 1
+            self._usage.requests += 1
             try:
                 response = provider.send(request, self._limits[0])
             except provider.sdk.APITimeoutError:
                 waited = f"no answer in time; {TIMEOUT_VARIABLE} is {provider.endpoint.timeout:g} s"
-                raise _Fault(waited) from None
+                raise _Fault(waited, may_pass=True) from None
             except provider.sdk.APIConnectionError:
-                self._pause("cannot reach the server")
+                self._pause(_Fault("cannot reach the server"))
                 continue
             except provider.sdk.APIStatusError as error:
                 self._recover(error)
                 continue
+            read, written = provider.tokens(response)
+            self._usage.input_tokens += read
+            self._usage.output_tokens += written
             ending = provider.ending(response)
             if ending.refused:
-                raise _Fault("the model refused to answer")
+                raise _Fault("the model refused to answer", may_pass=True)
             if not ending.truncated:
                 return response
             limit = self._limits.pop(0)
             if not (self._limits and self._may_retry):
-                raise _Fault(f"the reply was cut off, with a limit of {limit:,} tokens")
+                cut = f"the reply was cut off, with a limit of {limit:,} tokens"
+                raise _Fault(cut, may_pass=True)
         raise _OutOfRequests
 
-    def explain(self, error: InstructorRetryException) -> str:
+    def explain(self, error: InstructorRetryException) -> _Fault:
         """Why there is no reply. instructor wraps every failure in the same exception."""
         cause = error.__cause__
         if isinstance(cause, _Fault):
-            return str(cause)
+            return cause
         attempts = error.failed_attempts or []
         if attempts and (isinstance(cause, _OutOfRequests) or cause is attempts[-1].exception):
             last = self._quote(_complaint(attempts[-1].exception))
-            return f"no valid reply in {self._requests} requests; the last: {last}"
+            invalid = f"no valid reply in {self._requests} requests; the last: {last}"
+            return _Fault(invalid, may_pass=True)
         protocol = self._provider.endpoint.provider
-        return f"the answer is not in the {protocol} protocol; check the base URL"
+        return _Fault(f"the answer is not in the {protocol} protocol; check the base URL")
 
     @property
     def _may_retry(self) -> bool:
@@ -131,14 +145,15 @@ class _Question:
         detail = f"(HTTP {status}): {self._quote(said)}" if said else f"(HTTP {status})"
         if status in (408, 429) or status >= 500:
             problem = "rate limit reached" if status == 429 else "the server failed"
-            self._pause(f"{problem} {detail}", error.response.headers.get("retry-after", ""))
+            fault = _Fault(f"{problem} {detail}", may_pass=True)
+            self._pause(fault, error.response.headers.get("retry-after", ""))
         elif not (status == 400 and self._provider.adapt(said) and self._may_retry):
             hint = "; check the model's name and the base URL" if status == 404 else ""
             raise _Fault(f"the server rejected the request {detail}{hint}")
 
-    def _pause(self, problem: str, retry_after: str = "") -> None:
+    def _pause(self, fault: _Fault, retry_after: str = "") -> None:
         if not (self._pauses and self._may_retry):
-            raise _Fault(problem)
+            raise fault
         usual = self._pauses.pop(0)
         sleep(min(float(retry_after), MAX_PAUSE) if retry_after.isdecimal() else usual)
 

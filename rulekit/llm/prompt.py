@@ -13,6 +13,20 @@ from rulekit.llm.examples import Example
 from rulekit.llm.faults import faults
 from rulekit.llm.forms import forms_of
 
+MAX_CHARACTERS = 100_000
+
+
+def require_text(text: str, what: str) -> None:
+    """Refuse what is not worth a request, or cannot be sent."""
+    if not text.strip():
+        raise InputError(f"{what} is empty")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{what} is over the limit of {MAX_CHARACTERS:,} characters")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{what} is not UTF-8 text") from None
+
 
 def preamble(vocabulary: Vocabulary, examples: Sequence[Example]) -> list[dict[str, str]]:
     """The instructions, then each example as a turn of the conversation.

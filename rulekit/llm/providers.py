@@ -25,6 +25,8 @@ class Provider(ABC):
     It is built here because `instructor.from_provider` ignores the base URL for Anthropic.
     """
 
+    usage_fields: tuple[str, str]
+
     def __init__(self, sdk: ModuleType, client_class: type, endpoint: Endpoint) -> None:
         self.sdk = sdk
         self.endpoint = endpoint
@@ -46,12 +48,20 @@ class Provider(ABC):
     def ending(self, response: Any) -> Ending:
         """How this response ended."""
 
+    def tokens(self, response: Any) -> tuple[int, int]:
+        """The tokens in and out. A server that does not say is taken to have used none."""
+        usage = getattr(response, "usage", None)
+        read, written = (getattr(usage, name, None) for name in self.usage_fields)
+        return read if type(read) is int else 0, written if type(written) is int else 0
+
     def adapt(self, complaint: str) -> bool:
         """Give up an optional setting that the server complains of. True if there was one."""
         return False
 
 
 class OpenAI(Provider):
+    usage_fields = ("prompt_tokens", "completion_tokens")
+
     def __init__(self, endpoint: Endpoint) -> None:
         import openai
 
@@ -77,6 +87,8 @@ class OpenAI(Provider):
 
 
 class Anthropic(Provider):
+    usage_fields = ("input_tokens", "output_tokens")
+
     def __init__(self, endpoint: Endpoint) -> None:
         import anthropic
 

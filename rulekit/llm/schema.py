@@ -1,4 +1,4 @@
-"""The pydantic model of a reply, built from a vocabulary."""
+"""The pydantic models of replies, built from a vocabulary."""
 
 from functools import reduce
 from operator import or_
@@ -11,6 +11,7 @@ from rulekit.language.facts import Fact
 from rulekit.language.vocabulary import Vocabulary
 from rulekit.llm.faults import faults
 from rulekit.llm.forms import TAG, Form, Slot, forms_of, spell
+from rulekit.llm.proposals import Words
 
 MAX_FAULTS_SHOWN = 8
 
@@ -56,6 +57,28 @@ class Schema:
     def facts_in(self, reading: Reading) -> list[Fact]:
         entries = (entry.model_dump(by_alias=True) for entry in reading.facts)
         return [self._forms[entry[TAG]].read(entry) for entry in entries]
+
+
+class Proposal(BaseModel):
+    """Rules in the rule language, one in each string."""
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    rules: list[str]
+
+
+def proposal_schema(words: Words) -> type[Proposal]:
+    """A model that refuses rules with faults, so that the checker's words go back for repair."""
+
+    class Rules(Proposal):
+        """Rules in the rule language, one in each string."""
+
+        @model_validator(mode="after")
+        def _has_no_faults(self) -> Self:
+            words.rules_in(self.rules)
+            return self
+
+    return Rules
 
 
 def _entry(form: Form, index: int) -> type[BaseModel]:

@@ -35,6 +35,8 @@ class Habits:
     """Steps of exploring with a candidate withheld."""
     retries: int = 8
     """Vetoed actions that it may take anyway."""
+    questions: int = 3
+    """Times that it may ask a model for rules."""
     curiosity: float = 0.25
     """The share of episodes in which it explores for a candidate's sake although it has a plan."""
 

@@ -1,6 +1,6 @@
 """Running a recipe: one stream of episodes, by the full agent or by one of its controls."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -11,13 +11,16 @@ from rulekit.errors import InputError
 from rulekit.files import StrPath
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
-from rulekit.language.states import State
+from rulekit.llm import Model, Perceiver, Proposer, Usage
 from rulekit.loop.agent import Agent, Outcome
+from rulekit.loop.perception import Perception
 from rulekit.loop.world import Observation, Oracle, World
 from rulekit.worlds.recipes import Recipe, world_code
 
 Control = Literal["no-rules", "stale", "no-gate", "oracle"]
 """The same actor with no rules, rules it stops revising, no gate, or the world's true rules."""
+
+Role = Literal["perceive", "propose"]
 
 _OPEN_GATE = Gate(supports=0, independent=0)
 
@@ -26,6 +29,7 @@ _OPEN_GATE = Gate(supports=0, independent=0)
 class Run:
     episodes: tuple[Outcome, ...]
     rules: tuple[Belief, ...]
+    usage: Usage | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -34,7 +38,7 @@ class Run:
                 for outcome in self.episodes
             ],
             "rules": [belief.to_json() for belief in self.rules],
-        }
+        } | ({"usage": self.usage.to_json()} if self.usage else {})
 
 
 def run(
@@ -46,31 +50,40 @@ def run(
     ledger: StrPath | None = None,
     control: Control | None = None,
     options: Mapping[str, Any] | None = None,
-    model: str | None = None,
+    model: Model | str | None = None,
     base_url: str | None = None,
+    roles: Collection[Role] | None = None,
     watch: Callable[[Outcome], None] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
     """Run one stream of a recipe. A ledger that has episodes of this stream is continued.
 
-    `options` override the recipe's options for its world. With `model`, the agent reads the text
-    of each observation through that model. After each episode, `watch` is told its outcome,
+    `options` override the recipe's options for its world. `roles` are the model's, and by default
+    it reads the text of each observation. After each episode, `watch` is told its outcome,
     and `progress` the number of episodes to play and the number played.
     """
     loaded = Recipe.load(recipe)
     loaded = replace(loaded, options={**loaded.options, **(options or {})})
     episodes = loaded.episodes if episodes is None else episodes
     split = split or loaded.split
-    _check_arguments(episodes, control, ledger, model, base_url)
+    _check_arguments(episodes, control, ledger)
+    roles = _roles(roles, model, base_url)
+    model = Model.of(model, base_url) if model else None
     source = loaded.build(seed + loaded.offset(split))
     if control == "oracle" and not isinstance(source, Oracle):
         raise InputError("this world does not give its true rules, so it has no oracle control")
     world = _Guarded(source)
-    perceive = _perceiver(loaded, world.program, model, base_url) if model else None
+    read = _perceiver(loaded, world.program, model).read if model and "perceive" in roles else None
+    if model:
+        model.prepare()
 
     gate = _OPEN_GATE if control == "no-gate" else None
     with Beliefs(ledger, learn=control != "no-rules", gate=gate) as beliefs:
-        agent = Agent(world, beliefs, seed, loaded.agent, perceive, stream=f"{split}-{seed}-")
+        agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-")
+        if read:
+            agent = replace(agent, perceive=Perception(read))
+        if model and "propose" in roles and control != "no-rules":
+            agent = replace(agent, proposer=Proposer(beliefs, model))
         first = _episodes_played(agent) + 1
         outcomes = []
         for number in range(first, first + episodes):
@@ -85,7 +98,7 @@ def run(
                 watch(outcomes[-1])
             if progress:
                 progress(episodes, len(outcomes))
-        return Run(tuple(outcomes), tuple(agent.beliefs))
+        return Run(tuple(outcomes), tuple(agent.beliefs), replace(model.usage) if model else None)
 
 
 class _Guarded:
@@ -105,30 +118,28 @@ class _Guarded:
             return self._world.step(action)
 
 
-def _check_arguments(
-    episodes: int, control: str | None, ledger: StrPath | None, model: str | None, url: str | None
-) -> None:
+def _check_arguments(episodes: int, control: str | None, ledger: StrPath | None) -> None:
     if episodes < 1:
         raise InputError("the number of episodes must be at least 1")
     if control not in (None, *get_args(Control)):
         raise InputError(f"unknown control `{control}`; use one of {', '.join(get_args(Control))}")
     if ledger is not None and control in ("no-rules", "stale", "oracle"):
         raise InputError(f"the {control} control does not learn throughout, so it keeps no ledger")
-    if url and not model:
-        raise InputError("a base URL needs a model")
 
 
-def _perceiver(
-    recipe: Recipe, program: Program, model: str, base_url: str | None
-) -> Callable[[str], State]:
-    from rulekit.llm import Perceiver  # the SDKs are optional, and slow to import
+def _roles(roles: Collection[Role] | None, model: object, url: str | None) -> Collection[Role]:
+    if not model and (url or roles):
+        raise InputError(f"a {'base URL' if url else 'role'} needs a model")
+    for role in set(roles or ()).difference(get_args(Role)):
+        raise InputError(f"unknown role `{role}`; use {' or '.join(get_args(Role))}")
+    return roles if roles else ["perceive"]
 
-    if vocabulary := recipe.vocabulary:
-        world = (
-            str(recipe.path.parent / vocabulary) if vocabulary.endswith(".rules") else vocabulary
-        )
-        return Perceiver.for_world(world, model, base_url=base_url).read
-    return Perceiver(program.vocabulary, model, base_url=base_url).read
+
+def _perceiver(recipe: Recipe, program: Program, model: Model) -> Perceiver:
+    if not (world := recipe.vocabulary):
+        return Perceiver(program.vocabulary, model)
+    is_file = world.endswith(".rules")
+    return Perceiver.for_world(str(recipe.path.parent / world) if is_file else world, model)
 
 
 def _episodes_played(agent: Agent) -> int:

@@ -78,6 +78,11 @@ def facts(listed: Iterable[str | Fact]) -> Reply:
     return reply
 
 
+def rules(*texts: str) -> Reply:
+    """A reply that proposes these rules."""
+    return says(json.dumps({"rules": texts}))
+
+
 def fails(status: int, message: str = "no") -> Response:
     """An HTTP error, which asks for no pause before a retry."""
     body = {"type": "error", "error": {"type": "api_error", "message": message}}

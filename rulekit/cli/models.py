@@ -1,0 +1,62 @@
+"""The options of the commands that use a language model."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rulekit.cli.output import note
+from rulekit.errors import InputError
+
+if TYPE_CHECKING:
+    from rulekit.llm import Model
+
+
+def add_model_options(parser: argparse.ArgumentParser, *, required: bool) -> None:
+    group = parser.add_argument_group("model")
+    group.add_argument(
+        "--model", metavar="PROVIDER/NAME", required=required, help="openai/NAME or anthropic/NAME"
+    )
+    group.add_argument(
+        "--base-url",
+        metavar="URL",
+        help="another server that speaks the provider's protocol; a local one needs no key",
+    )
+    group.add_argument("--max-requests", type=int, metavar="N", help="stop after N requests")
+    group.add_argument(
+        "--max-tokens", type=int, metavar="N", help="stop after N tokens, in and out"
+    )
+    group.add_argument(
+        "--cache", metavar="FOLDER", help="keep the model's answers here, and reuse them"
+    )
+
+
+def model_of(args: argparse.Namespace) -> "Model":
+    from rulekit.llm import Model
+
+    return Model(
+        args.model,
+        base_url=args.base_url,
+        max_requests=args.max_requests,
+        max_tokens=args.max_tokens,
+        cache=args.cache,
+    )
+
+
+def optional_model_of(args: argparse.Namespace) -> "Model | None":
+    if args.model:
+        return model_of(args)
+    for option in ("base_url", "max_requests", "max_tokens", "cache"):
+        if getattr(args, option) is not None:
+            raise InputError(f"--{option.replace('_', '-')} needs a model; name one with --model")
+    return None
+
+
+@contextmanager
+def note_usage(model: "Model | None") -> Iterator[None]:
+    """Say what was used, above all if the work then fails."""
+    try:
+        yield
+    finally:
+        if model and (model.usage.requests or model.usage.cached):
+            note(f"{model.name}: {model.usage}")

@@ -1,0 +1,112 @@
+"""One model, with the budget, the cache and the count of usage that all of its jobs share."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from rulekit.errors import InputError, Unanswered
+from rulekit.files import StrPath
+from rulekit.llm.cache import Cache, Fault
+from rulekit.llm.endpoint import Endpoint
+from rulekit.llm.usage import Budget, Usage
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from rulekit.llm.client import Client
+
+Reply = TypeVar("Reply", bound="BaseModel")
+
+
+class Model:
+    """`openai/NAME` or `anthropic/NAME`. The public attributes are `name` and `usage`.
+
+    Give one to every `Perceiver`, `Proposer` and run that should draw on the same budget. Answers
+    are kept in the `cache` folder, and one that is found there needs neither a key nor a server.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        base_url: str | None = None,
+        max_requests: int | None = None,
+        max_tokens: int | None = None,
+        cache: StrPath | None = None,
+    ) -> None:
+        self.name = name
+        self.usage = Usage()
+        self._endpoint = Endpoint.of(name, base_url)
+        self._budget = Budget(max_requests, max_tokens)
+        self._cache = None if cache is None else Cache(cache)
+
+    @classmethod
+    def of(cls, model: "Model | str", base_url: str | None = None) -> "Model":
+        if isinstance(model, str):
+            return cls(model, base_url=base_url)
+        if base_url is not None:
+            raise InputError("a `Model` has its own base URL")
+        return model
+
+    def prepare(self) -> None:
+        """Find out now, and not in the middle of a run, if the extra or the key is missing."""
+        try:  # late, because these are optional and take seconds to import
+            import pydantic  # noqa: F401
+
+            if not self._cache:
+                _ = self._client
+        except ImportError as error:
+            raise _missing_extra(error) from error
+
+    def ask(self, messages: Sequence[dict[str, str]], schema: type[Reply]) -> Reply:
+        """A reply that passes the schema's validators.
+
+        Raises `Unanswered` for a fault that the next question may not meet, and otherwise
+        `RunError`.
+        """
+        try:
+            if self._cache:
+                return self._ask_through(self._cache, messages, schema)
+            return self._client.ask(messages, schema)
+        except Unanswered:
+            self.usage.unanswered += 1
+            raise
+
+    def _ask_through(
+        self, cache: Cache, messages: Sequence[dict[str, str]], schema: type[Reply]
+    ) -> Reply:
+        key = cache.key([self.name, list(messages), schema.model_json_schema()])
+        match cache.get(key):
+            case Fault(message):
+                raise Unanswered(message)
+            case str(text):
+                try:
+                    reply = schema.model_validate_json(text)
+                except ValueError:
+                    stale = "this cached answer is not valid; delete the file to ask again"
+                    raise InputError(f"{cache.path(key)}: {stale}") from None
+                self.usage.cached += 1
+                return reply
+        try:
+            reply = self._client.ask(messages, schema)
+        except Unanswered as error:
+            cache.put(key, Fault(str(error)))
+            raise
+        cache.put(key, reply.model_dump_json(by_alias=True))
+        return reply
+
+    @cached_property
+    def _client(self) -> "Client":
+        try:
+            from rulekit.llm.client import Client
+
+            return Client(self._endpoint, self.usage, self._budget)
+        except ImportError as error:
+            raise _missing_extra(error) from error
+
+
+def _missing_extra(error: ImportError) -> InputError:
+    return InputError(
+        f"a model needs the `llm` extra, and `{error.name}` cannot be imported; "
+        'in a checkout of rulekit, run: pip install ".[llm]"'
+    )

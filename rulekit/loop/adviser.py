@@ -1,0 +1,55 @@
+"""When, in one episode, to ask a model for rules."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from rulekit.beliefs.belief import Update
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.errors import Unanswered
+from rulekit.language.rules import Goal
+from rulekit.language.states import UNOBSERVED
+from rulekit.llm.proposer import Proposer
+from rulekit.loop.actor import Habits
+from rulekit.loop.world import Observation
+
+logger = logging.getLogger("rulekit")
+
+
+class Adviser:
+    """Spends the episode's questions. One that gets no answer costs the agent nothing else."""
+
+    def __init__(self, proposer: Proposer | None, knowledge: Knowledge, habits: Habits) -> None:
+        self._proposer, self._knowledge = proposer, knowledge
+        self._questions = habits.questions
+        self._has_guessed = False
+
+    def at_the_start(self, seen: Observation) -> list[Update]:
+        """The model's prior, if the agent has no experience yet."""
+        if self._knowledge.transitions:
+            return []
+        self._has_guessed = True
+        return self._ask(lambda proposer: proposer.prior(seen.actions, seen.state.true))
+
+    def without_a_plan(self, goals: Sequence[Goal], seen: Observation) -> list[Update]:
+        """Guesses at a way to the goal, once an episode."""
+        if self._has_guessed or not goals or seen.state == UNOBSERVED:
+            return []
+        self._has_guessed = True
+        return self._ask(lambda proposer: proposer.unblock(goals[0], seen.state, seen.actions))
+
+    def after_a_step(self) -> list[Update]:
+        """An explanation, if the step was a surprise."""
+        latest = len(self._knowledge.transitions) - 1
+        if not any(positions[-1:] == [latest] for positions in self._knowledge.surprises.values()):
+            return []
+        return self._ask(lambda proposer: proposer.explain(latest))
+
+    def _ask(self, question: Callable[[Proposer], list[Update]]) -> list[Update]:
+        if not (self._proposer and self._questions):
+            return []
+        self._questions -= 1
+        try:
+            return question(self._proposer)
+        except Unanswered as error:
+            logger.warning("no rule was proposed; %s", error)
+            return []
