@@ -23,6 +23,7 @@ WINDOW = 400
 _ENOUGH_ALIKE, _ENOUGH_USES = 40, 150  # a history with this much needs no more
 _LONG_QUIET = 40  # uses without a surprise
 _MIN_BROKEN_RUN = 4  # supports before a counterexample can hint at a drift
+_FIRST_GUESSES = 2
 _SEARCHES_PER_TRANSITION = 8
 _PATIENCE = 16  # surprises of one kind before they are suspected of being noise
 
@@ -80,12 +81,15 @@ def _search(knowledge: Knowledge, at: int, surprise: Result) -> Rule | None:
     is_thorough = recent < 4 or len(surprises) % 3 == 0
     uses, beliefs = _relevant(knowledge, uses, kind, surprises), knowledge.about[action]
     own = (b for b in beliefs if b.author == INDUCER and b.status is Status.COMMITTED)
+    breaks = _breaks(beliefs, uses)
+    since_break = len(surprises) - bisect_left(surprises, uses[max(breaks, default=0)])
     return induce(
         knowledge.definitions,
         [knowledge.transitions[position] for position in uses],
         surprise,
         trusted=[belief.rule for belief in own if belief.run > 1],
-        breaks=_breaks(beliefs, uses),
+        breaks=breaks,
+        is_first_guess=since_break <= _FIRST_GUESSES,
         demanding=doubt > 0,
         effort=1 if is_thorough else 0.25,
     )

@@ -22,8 +22,9 @@ from rulekit.engine.search.conjunctions import Conjunction, conjoin
 from rulekit.engine.search.constants import Census, places
 from rulekit.engine.search.describable import describable, is_declared
 from rulekit.engine.search.drafts import Draft, applications, bare, denial, table_of, variable
+from rulekit.engine.search.prices import FACT_BITS, Prices
 from rulekit.engine.search.scenes import scene_of
-from rulekit.engine.search.shapes import CONSTANT_BITS, FACT_BITS, NEGATION_BITS, Test, comparison
+from rulekit.engine.search.shapes import Test, comparison
 from rulekit.engine.search.tables import Row, Table
 from rulekit.engine.verdicts import Result, results
 from rulekit.language.program import Program
@@ -52,6 +53,7 @@ def induce(
     *,
     trusted: Sequence[Rule] = (),
     breaks: Mapping[int, int] | None = None,
+    is_first_guess: bool = False,
     demanding: bool = False,
     effort: float = 1,
 ) -> Rule | None:
@@ -62,7 +64,10 @@ def induce(
     held: the longer the run, the likelier that the world changed there. A `demanding` search only
     returns a rule that is shorter than the facts it explains. `effort` scales how long it goes on.
     """
-    search = _Search(program, history, surprise, breaks or {}, floor=0 if demanding else -inf)
+    prices = Prices.of(trusted, is_first_guess=is_first_guess)
+    search = _Search(
+        program, history, surprise, breaks or {}, prices, floor=0 if demanding else -inf
+    )
     return search.run(trusted, effort)
 
 
@@ -98,8 +103,10 @@ class _Search:
         history: Sequence[Transition],
         surprise: Result,
         breaks: Mapping[int, int],
+        prices: Prices,
         floor: float,
     ) -> None:
+        self._prices = prices
         self._program, self._history, self._surprise = program, history, surprise
         states = describable(program, [transition.before for transition in history])
         census = Census(
@@ -142,7 +149,7 @@ class _Search:
                 self._fit(draft, table, with_joins)
             for link in self._links(draft, missing):
                 self._effort -= _LINK_EFFORT
-                if longer := draft.linked(link):
+                if longer := draft.linked(link, self._prices.of_test(link)):
                     heapq.heappush(queue, (self._rank(longer), next(order), longer, missing > 0))
         return self._rule(self._best) if self._best else None
 
@@ -202,7 +209,7 @@ class _Search:
             for link in sample.links_from(-1):
                 attached = min(link.columns) < sample.width
                 is_wanted = attached or missing or (not sample.links and len(link.columns) == 1)
-                if is_wanted and is_promising(link.bits):
+                if is_wanted and is_promising(self._prices.of_test(link)):
                     yield link
 
     def _seeds(self, table: Table) -> dict[Claim, list[tuple[int, Row]]]:
@@ -220,12 +227,12 @@ class _Search:
         for claim, seeds in self._seeds(table).items():
             self._effort -= table.size // 4
             right, wrong = right_and_wrong(claim, table, self._history)
-            constants = 0 if isinstance(claim, bool) else claim.shape.constants
+            constants = 0 if isinstance(claim, bool) else self._prices.of_constants(claim.shape)
             # Where a claim names a value, a link may yet put a variable in its place.
             reach |= table.all_cases if constants else table.cases(right)
             for stretch, (bit, row) in product(self._stretches, seeds[:_SEED_ROWS]):
                 rows = table.rows_from(stretch.start)
-                bits = draft.bits + CONSTANT_BITS * constants + stretch.bits
+                bits = draft.bits + constants + stretch.bits
                 needed = max(self._score, stretch.floor) + bits
                 if self._reward * table.cases(right & rows).bit_count() <= needed:
                     continue
@@ -252,10 +259,10 @@ class _Search:
         joins_on = [(column,) for column in range(first, table.width)] + [()] * with_joins
         spare = self._reward * len(draft.reach) - draft.bits - self._score
         for test, true in (*table.tests(joins_on), *self._argument_tests(table)):
-            bits = test.shape.bits
+            bits = self._prices.of_shape(test.shape)
             if bits < spare and true & seeds:
                 options.append(Conjunction(bits, (test,), true))
-            if (bits := bits + NEGATION_BITS) < spare and seeds & ~true:
+            if (bits := bits + self._prices.negation) < spare and seeds & ~true:
                 negation = Test(test.shape, test.columns, negated=True)
                 options.append(Conjunction(bits, (negation,), table.known_false(test, true)))
         self._effort -= table.doubts_weighed // 20
@@ -295,15 +302,18 @@ class _Search:
         return tidy(replace(rule, effects=effects), self._program.vocabulary)
 
     def _effects(self, fit: _Fit) -> Iterator[Claim]:
-        """The fit's claim, and every other change of the last transition that it explains."""
+        """The fit's claim, and each other change of the last transition that goes with it."""
+
+        def showings(claim: Claim) -> int:
+            right, wrong = right_and_wrong(claim, fit.table, self._history)
+            rows = fit.conjunction.rows
+            return 0 if wrong & rows else fit.table.cases(right & rows).bit_count()
+
+        # A change that was at risk in few of the same cases is as likely another law's doing.
+        enough = showings(fit.claim) / 2
         for change in self._history[-1].changes():
             if change == self._surprise:
                 yield fit.claim
             elif is_declared(self._program, change.fact):
-                sound = (
-                    claim
-                    for claim in claims(change, fit.seed, self._constants)
-                    if not right_and_wrong(claim, fit.table, self._history)[1]
-                    & fit.conjunction.rows
-                )
-                yield from islice(sound, 1)
+                spellings = claims(change, fit.seed, self._constants)
+                yield from islice((claim for claim in spellings if showings(claim) > enough), 1)

@@ -47,9 +47,9 @@ class Draft:
         """None if there are too many bindings."""
         return _extend(self.base, self.sample.links[-1]) if self.sample.links else self.base
 
-    def linked(self, link: Test) -> "Draft | None":
+    def linked(self, link: Test, bits: float) -> "Draft | None":
         if self.table and (sample := _extend(self.sample, link)):
-            return Draft(self.stem, self.bits + link.bits, sample, self.table, self.reach)
+            return Draft(self.stem, self.bits + bits, sample, self.table, self.reach)
         return None
 
     def variables(self) -> list[Variable]:

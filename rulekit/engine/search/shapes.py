@@ -1,4 +1,4 @@
-"""What a condition says, apart from which variables it says it of, and how long it is in bits."""
+"""What a condition says, apart from which variables it says it of."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,6 @@ from weakref import WeakValueDictionary
 
 from rulekit.language.facts import ANY, Value
 from rulekit.language.rules import Atom, Comparison, Literal, Not, Term, Unless, Variable
-
-# Every surprise offers constants, negations and wildcards that happen to fit it, whereas a join
-# that fits is a coincidence worth noting. So they cost more than their length alone.
-FACT_BITS = 3.0
-CONSTANT_BITS = 7.0
-NEGATION_BITS = 4.0
-_WILDCARD_BITS = 2.0
 
 LOCAL = -1
 
@@ -30,13 +23,12 @@ class Shape:
     Searches look shapes up millions of times, so get them from `shape_of` and compare by identity.
     """
 
-    __slots__ = ("__weakref__", "bits", "constants", "is_comparison", "parts")
+    __slots__ = ("__weakref__", "constants", "has_wildcard", "is_comparison", "parts")
 
     def __init__(self, parts: tuple[Part, ...]) -> None:
         self.parts = parts
         self.constants = sum(isinstance(a, tuple) for _, arguments in parts for a in arguments)
-        self.bits = FACT_BITS * len(parts) + CONSTANT_BITS * self.constants
-        self.bits += _WILDCARD_BITS * any(None in arguments for _, arguments in parts)
+        self.has_wildcard = any(None in arguments for _, arguments in parts)
         self.is_comparison = parts[0][0] in _OPPOSITES
 
 
@@ -53,10 +45,6 @@ class Test(NamedTuple):
     shape: Shape
     columns: tuple[int, ...]
     negated: bool = False
-
-    @property
-    def bits(self) -> float:
-        return self.shape.bits + NEGATION_BITS * self.negated
 
     def conditions(self, variables: Sequence[Variable], local: Variable) -> list[Literal | Unless]:
         """This test in the rule language, given a variable for each column and a spare one."""

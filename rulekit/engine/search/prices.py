@@ -1,0 +1,45 @@
+"""How many bits it takes to write a condition."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rulekit.engine.search.shapes import Shape, Test
+from rulekit.language.facts import Value
+from rulekit.language.rules import Rule, atoms_in
+
+FACT_BITS = 3.0
+_WILDCARD_BITS = 2.0
+_FAMILIAR_BITS = 1.0
+
+
+@dataclass(frozen=True)
+class Prices:
+    constant: float
+    negation: float
+    familiar: frozenset[tuple[str, Value]]
+    """Each predicate with the constants that trusted rules already give it."""
+
+    @classmethod
+    def of(cls, trusted: Iterable[Rule], *, is_first_guess: bool) -> "Prices":
+        """One or two examples always offer constants and negations that happen to fit, whereas a
+        join that fits is a coincidence worth noting. So a first guess pays more for them."""
+        atoms = (atom for rule in trusted for atom in atoms_in(rule.conditions))
+        familiar = frozenset(
+            (a.name, arg) for a in atoms for arg in a.args if isinstance(arg, Value)
+        )
+        return cls(7, 4, familiar) if is_first_guess else cls(2.5, 1.5, familiar)
+
+    def of_test(self, test: Test) -> float:
+        return self.of_shape(test.shape) + self.negation * test.negated
+
+    def of_shape(self, shape: Shape) -> float:
+        bits = FACT_BITS * len(shape.parts) + _WILDCARD_BITS * shape.has_wildcard
+        return bits + self.of_constants(shape) if shape.constants else bits
+
+    def of_constants(self, shape: Shape) -> float:
+        return sum(
+            _FAMILIAR_BITS if (name, argument[0]) in self.familiar else self.constant
+            for name, arguments in shape.parts
+            for argument in arguments
+            if isinstance(argument, tuple)
+        )
