@@ -61,8 +61,9 @@ def induce(
 
     All of `history` is of one action. The conditions of a `trusted` rule can be borrowed for
     little. `breaks` maps each position at which a trusted rule first failed to how often it had
-    held: the longer the run, the likelier that the world changed there. A `demanding` search only
-    returns a rule that is shorter than the facts it explains. `effort` scales how long it goes on.
+    held: the longer the run, the likelier that the world changed there. A first guess pays more
+    for constants and negations. A `demanding` search only returns a rule that is shorter than the
+    facts it explains. `effort` scales how long the search goes on.
     """
     prices = Prices.of(trusted, is_first_guess=is_first_guess)
     search = _Search(

@@ -98,11 +98,10 @@ class Proposer:
         rules = words.rules_in(self._model.ask(messages, proposal_schema(words)).rules)
         with store.writing() as knowledge:
             known, seen = len(knowledge.updates), len(knowledge.transitions)
+            origin = seen - 1 if fitted and seen else None
             for rule in rules:
-                if new := as_new(
-                    knowledge, replace(rule, description=description or rule.description)
-                ):
-                    origin = seen - 1 if fitted and seen else None
+                described = replace(rule, description=description or rule.description)
+                if new := as_new(knowledge, described):
                     take_program(knowledge, Program((new,)), self._model.name, origin)
             return knowledge.updates[known:]
 
@@ -113,9 +112,8 @@ def unexplained(beliefs: Beliefs) -> Iterator[int]:
     for uses in list(knowledge.uses.values()):
         recent = uses[::-1][:_RECENT]
         steps = [knowledge.transitions[at] for at in recent]
-        for at, step, verdicts in zip(
-            recent, steps, judge(program, program.rules, steps), strict=True
-        ):
+        found = judge(program, program.rules, steps)
+        for at, step, verdicts in zip(recent, steps, found, strict=True):
             if set(results(step)).difference(*(v.foreseen for v in verdicts.values())):
                 yield at
                 break
@@ -124,18 +122,15 @@ def unexplained(beliefs: Beliefs) -> Iterator[int]:
 def _words(
     knowledge: Knowledge, actions: Iterable[Fact], facts: Iterable[Fact], closed: bool
 ) -> Words:
-    steps = [
-        knowledge.transitions[at] for uses in knowledge.uses.values() for at in uses[-_RECENT:]
-    ]
-    states = {
-        State(frozenset(facts)),
-        *(step.before for step in steps),
-        *(step.after for step in steps),
-    }
+    recent = (at for uses in knowledge.uses.values() for at in uses[-_RECENT:])
+    steps = [knowledge.transitions[at] for at in recent]
+    seen = set(facts).union(
+        *(s.true | s.false for step in steps for s in (step.before, step.after))
+    )
     words = Words(
         knowledge.definitions,
         {action.signature for action in (*actions, *(step.action for step in steps))},
-        {fact.signature for each in states for fact in (*each.true, *each.false)},
+        {fact.signature for fact in seen},
         closed,
     )
     if not (words.actions or knowledge.definitions.vocabulary.actions):
@@ -150,9 +145,8 @@ def _upshot(step: Transition) -> object:
 def _step(step: Transition) -> str:
     outcome = {True: ["succeeds"], False: ["fails"], None: []}[step.ok]
     result = ", ".join([*map(str, step.changes()[:_MAX_FACTS]), *outcome]) or "nothing changed"
-    return (
-        f"Before: {_facts(step.before, step.action.args)}\nAction: {step.action}\nResult: {result}"
-    )
+    before = _facts(step.before, step.action.args)
+    return f"Before: {before}\nAction: {step.action}\nResult: {result}"
 
 
 def _facts(state: State, focus: Sequence[object] = ()) -> str:

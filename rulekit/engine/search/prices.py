@@ -21,8 +21,10 @@ class Prices:
 
     @classmethod
     def of(cls, trusted: Iterable[Rule], *, is_first_guess: bool) -> "Prices":
-        """One or two examples always offer constants and negations that happen to fit, whereas a
-        join that fits is a coincidence worth noting. So a first guess pays more for them."""
+        """A first guess pays more for constants and negations.
+
+        Some always happen to fit one or two examples, whereas a join that fits is worth noting.
+        """
         atoms = (atom for rule in trusted for atom in atoms_in(rule.conditions))
         familiar = frozenset(
             (a.name, arg) for a in atoms for arg in a.args if isinstance(arg, Value)
