@@ -57,7 +57,9 @@ class FileLedger:
             raise InputError(f"{path}: a ledger is an ordinary file, not a pipe or a device")
         with self._explained():
             # Resolved, so that a file called ":memory:" is a file.
-            self._db = sqlite3.connect(self._path.resolve(), _LOCK_TIMEOUT, isolation_level=None)
+            self._db = sqlite3.connect(
+                self._path.resolve(), timeout=_LOCK_TIMEOUT, isolation_level=None
+            )
             try:
                 self._migrate(create)
             except BaseException:
