@@ -79,6 +79,11 @@ def read_text(path: StrPath, limit: int) -> str:
     return text
 
 
+def is_special(path: StrPath) -> bool:
+    """Whether something other than an ordinary file is there, such as a pipe or a device."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
 def require_writable(path: StrPath) -> None:
     """Refuse a hopeless destination before any work is done for it."""
     target = Path(path)
@@ -128,19 +133,19 @@ def replacing(path: StrPath) -> Iterator[Callable[[str], None]]:
     require_writable(path)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name[:32]}.{os.getpid()}.tmp")
-    is_device = os.path.exists(path) and not os.path.isfile(path)  # or a pipe
+    in_place = is_special(path)
 
     def write(text: str) -> None:
         data = text.encode("utf-8", "backslashreplace")
         if os.fspath(path).endswith(".gz"):
             data = gzip.compress(data, mtime=0)
-        with _writing(path), open(path if is_device else draft, "wb") as stream:
+        with _writing(path), open(path if in_place else draft, "wb") as stream:
             stream.write(data)
             stream.flush()
-            if not is_device:
+            if not in_place:
                 os.fsync(stream.fileno())
 
-    if is_device:
+    if in_place:
         yield write
         return
     with _writing(path):

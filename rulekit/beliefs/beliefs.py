@@ -11,8 +11,7 @@ from rulekit.beliefs.store import Store
 from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
 from rulekit.files import StrPath
-from rulekit.language.diagnostics import did_you_mean
-from rulekit.language.facts import Fact, excerpt
+from rulekit.language.facts import Fact
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
 from rulekit.language.states import State, Transition, as_fact, as_state
@@ -40,12 +39,7 @@ class Beliefs:
         """For the rest of rulekit. It is not part of the public API."""
 
     def __getitem__(self, name: str) -> Belief:
-        if name not in self.store.knowledge.beliefs:
-            names = list(self.store.knowledge.beliefs)
-            listed = f"it has {', '.join(names[:10])}" if names else "it has none"
-            hint = did_you_mean(name, names, listed + ", ..." * (len(names) > 10))
-            raise InputError(f"the ledger has no rule called {excerpt(name)}; {hint}")
-        return self.store.knowledge.beliefs[name]
+        return self.store.knowledge.belief(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self.store.knowledge.beliefs
@@ -97,8 +91,8 @@ class Beliefs:
     def _add(self, rules: Program | str, author: str, fitted: bool) -> list[Update]:
         program = parse_rules(rules) if isinstance(rules, str) else rules
         with self.store.writing() as knowledge:
-            known, seen = len(knowledge.updates), len(knowledge.transitions)
-            take_program(knowledge, program, author, seen - 1 if fitted and seen else None)
+            known = len(knowledge.updates)
+            take_program(knowledge, program, author, fitted=fitted)
             return knowledge.updates[known:]
 
 

@@ -8,7 +8,6 @@ from rulekit.beliefs.store import Store
 from rulekit.engine.planning import Planner
 from rulekit.engine.prediction import Prediction, predict
 from rulekit.errors import InputError
-from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import Fact, excerpt
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal
@@ -70,9 +69,8 @@ class Episode:
             raise InputError("a decision takes its purpose and the names of rules as strings")
         with self._store.writing() as knowledge:
             # A misspelt name would let the real rule's support pass for independent.
-            for name in (name for name in names if name not in knowledge.beliefs):
-                hint = did_you_mean(name, list(knowledge.beliefs), "add the rule first")
-                raise InputError(f"the ledger has no rule called {excerpt(name)}; {hint}")
+            for name in names:
+                knowledge.belief(name)
             knowledge.add(
                 Decided(self.name, self.step, purpose, text, knowledge.versions_of(names))
             )

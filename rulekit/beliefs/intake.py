@@ -35,8 +35,9 @@ def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: b
             explain_surprises(knowledge, at, verdicts)
 
 
-def take_program(knowledge: Knowledge, program: Program, author: str, origin: int | None) -> None:
-    """Admit the rules that are new. Those with no origin live through the whole ledger."""
+def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted: bool) -> None:
+    """Admit the rules that are new. Unless `fitted` to the ledger, they live through all of it."""
+    origin = len(knowledge.transitions) - 1 if fitted and knowledge.transitions else None
     _define(knowledge, program)
     new: dict[Signature, list[Belief]] = {}
     for rule in program.rules:

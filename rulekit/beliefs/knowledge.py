@@ -27,7 +27,9 @@ from rulekit.beliefs.events import (
 from rulekit.beliefs.provenance import Provenance
 from rulekit.engine.gate import Gate
 from rulekit.engine.verdicts import Finding
-from rulekit.language.facts import Signature
+from rulekit.errors import InputError
+from rulekit.language.diagnostics import did_you_mean
+from rulekit.language.facts import Signature, excerpt
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
 from rulekit.language.states import Transition
@@ -94,6 +96,15 @@ class Knowledge:
                 self.definitions = parse_rules(text)
             case Imported():
                 self.imports.append(event)
+
+    def belief(self, name: str) -> Belief:
+        """The rule that a user named. Raises `InputError`, with a hint, if there is none."""
+        if name not in self.beliefs:
+            names = list(self.beliefs)
+            listed = f"it has {', '.join(names[:10])}" if names else "it has none"
+            hint = did_you_mean(name, names, listed + ", ..." * (len(names) > 10))
+            raise InputError(f"the ledger has no rule called {excerpt(name)}; {hint}")
+        return self.beliefs[name]
 
     def program(self, *statuses: Status) -> Program:
         """The current version of each rule with one of these statuses, and the definitions."""

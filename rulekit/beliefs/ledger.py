@@ -9,7 +9,7 @@ from typing import Protocol
 from rulekit.beliefs.events import Event, decode, encode
 from rulekit.beliefs.migrations import MIGRATIONS
 from rulekit.errors import InputError, RulekitError, RunError
-from rulekit.files import StrPath, require_writable
+from rulekit.files import StrPath, is_special, require_writable
 
 APPLICATION_ID = int.from_bytes(b"rkit")
 
@@ -53,7 +53,7 @@ class FileLedger:
         if not create and not self._path.exists():
             raise InputError(f"{path}: there is no such ledger")
         require_writable(path)
-        if self._path.exists() and not self._path.is_file():
+        if is_special(path):
             raise InputError(f"{path}: a ledger is an ordinary file, not a pipe or a device")
         with self._explained():
             # Resolved, so that a file called ":memory:" is a file.

@@ -1,10 +1,9 @@
 """Arguments that several commands share."""
 
 import argparse
-import os
 
 from rulekit.errors import InputError
-from rulekit.files import STDIN, require_writable
+from rulekit.files import STDIN, is_special, require_writable
 
 
 def add_logs(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +27,6 @@ def add_seed(parser: argparse.ArgumentParser) -> None:
 
 def ledger_file(path: str) -> str:
     require_writable(path)
-    if path == STDIN or (os.path.exists(path) and not os.path.isfile(path)):
+    if path == STDIN or is_special(path):
         raise InputError(f"{path}: a ledger is an ordinary file, not a pipe or a device")
     return path

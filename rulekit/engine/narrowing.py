@@ -98,7 +98,7 @@ class _Candidate:
             -self.kept,
             self.size,
             not any(column < self.width for column in columns),
-            lone + sum(map(_wildcards, self.tests)),
+            lone + sum(test.shape.wildcards for test in self.tests),
             sum(test.shape.constants for test in self.tests),
             self.tests[0].shape.is_comparison,
             -len({column for column in columns if column < self.width}),
@@ -183,7 +183,9 @@ class _Search:
         """Whether a link goes on from the last one, or both start at the rule's own things."""
         if not links or max(links[-1].columns) in link.columns:
             return True
-        return all(min(t.columns) < self._root.width and not _wildcards(t) for t in (*links, link))
+        return all(
+            min(t.columns) < self._root.width and not t.shape.wildcards for t in (*links, link)
+        )
 
     def _try(self, table: Table, size: int) -> None:
         """Try the table's links with as many tests as make a conjunction of this size."""
@@ -238,15 +240,11 @@ def _options(table: Table, size: int) -> list[_Option]:
 
 def _plainness(test: Test) -> tuple[int, ...]:
     shape, columns = test.shape, set(test.columns)
-    return not columns, _wildcards(test), shape.constants, shape.is_comparison, -len(columns)
-
-
-def _wildcards(test: Test) -> int:
-    return test.shape.parts[0][1].count(None)
+    return not columns, shape.wildcards, shape.constants, shape.is_comparison, -len(columns)
 
 
 def _is_vague(test: Test) -> bool:
-    return not test.columns and _wildcards(test) > 0
+    return not test.columns and test.shape.wildcards > 0
 
 
 def _descriptive(census: Census, transitions: Sequence[Transition], rows: list[Row]) -> Constants:

@@ -97,12 +97,11 @@ class Proposer:
         ]
         rules = words.rules_in(self._model.ask(messages, proposal_schema(words)).rules)
         with store.writing() as knowledge:
-            known, seen = len(knowledge.updates), len(knowledge.transitions)
-            origin = seen - 1 if fitted and seen else None
+            known = len(knowledge.updates)
             for rule in rules:
                 described = replace(rule, description=description or rule.description)
                 if new := as_new(knowledge, described):
-                    take_program(knowledge, Program((new,)), self._model.name, origin)
+                    take_program(knowledge, Program((new,)), self._model.name, fitted=fitted)
             return knowledge.updates[known:]
 
 

@@ -35,7 +35,7 @@ class Prices:
         return self.of_shape(test.shape) + self.negation * test.negated
 
     def of_shape(self, shape: Shape) -> float:
-        bits = FACT_BITS * len(shape.parts) + _WILDCARD_BITS * shape.has_wildcard
+        bits = FACT_BITS * len(shape.parts) + _WILDCARD_BITS * bool(shape.wildcards)
         return bits + self.of_constants(shape) if shape.constants else bits
 
     def of_constants(self, shape: Shape) -> float:

@@ -23,12 +23,12 @@ class Shape:
     Searches look shapes up millions of times, so get them from `shape_of` and compare by identity.
     """
 
-    __slots__ = ("__weakref__", "constants", "has_wildcard", "is_comparison", "parts")
+    __slots__ = ("__weakref__", "constants", "is_comparison", "parts", "wildcards")
 
     def __init__(self, parts: tuple[Part, ...]) -> None:
         self.parts = parts
         self.constants = sum(isinstance(a, tuple) for _, arguments in parts for a in arguments)
-        self.has_wildcard = any(None in arguments for _, arguments in parts)
+        self.wildcards = sum(arguments.count(None) for _, arguments in parts)
         self.is_comparison = parts[0][0] in _OPPOSITES
 
 
