@@ -240,10 +240,18 @@ class _Builder(Transformer[Token, list[Item | Import]]):
         keyword: Token,
         name: Token,
         parameters: tuple[Parameter, ...] | None,
+        trait: Token | None,
         description: Token | None,
     ) -> Declaration:
-        text = self._string(description)
-        return Declaration(str(keyword), self._name(name), parameters or (), text, self._span(name))
+        return Declaration(
+            str(keyword),
+            self._name(name),
+            parameters or (),
+            self._string(description),
+            self._span(name),
+            self._name(trait) if trait else None,
+            self._span(trait or name),
+        )
 
     def parameters(self, *parts: Parameter | Token) -> tuple[Parameter, ...]:
         return tuple(part for part in parts if isinstance(part, Parameter))

@@ -38,8 +38,8 @@ class State:
         for fact in facts:
             if not isinstance(fact, str):
                 true.add(as_fact(fact))
-            elif "not" in fact and (negation := _NEGATION.match(fact)):
-                false.add(Fact.parse(fact[negation.end() :]))
+            elif denied := without_negation(fact):
+                false.add(Fact.parse(denied))
             else:
                 true.add(Fact.parse(fact))
         if both := true & false:
@@ -139,6 +139,12 @@ class Transition:
             line.get("group"),
             tuple(line.get("influenced_by", ())),
         )
+
+
+def without_negation(text: str) -> str | None:
+    """What follows `not`, if the text starts with that word."""
+    negation = _NEGATION.match(text) if "not" in text else None
+    return text[negation.end() :] if negation else None
 
 
 def as_fact(fact: str | Fact) -> Fact:

@@ -19,7 +19,15 @@ from rulekit.language.rules import (
     leaves,
 )
 from rulekit.language.spelling import slips
-from rulekit.language.vocabulary import BUILT_IN_TYPES, Declaration, Parameter, Type, Vocabulary
+from rulekit.language.vocabulary import (
+    BUILT_IN_TYPES,
+    NAMED,
+    TRAITS,
+    Declaration,
+    Parameter,
+    Type,
+    Vocabulary,
+)
 from rulekit.language.words import count
 
 
@@ -96,6 +104,7 @@ def _declarations(vocabulary: Vocabulary, excused: Callable[[str], bool]) -> Ite
     for item in vocabulary:
         if isinstance(item, Declaration):
             mentions += [(parameter.type, parameter.span) for parameter in item.parameters]
+            yield from _trait(item)
         elif item.name in BUILT_IN_TYPES:
             message = f"`{item.name}` is a built-in type"
             yield error("duplicate-name", item.span, message, "choose another name")
@@ -108,6 +117,18 @@ def _declarations(vocabulary: Vocabulary, excused: Callable[[str], bool]) -> Ite
         if name not in known and not excused(name):
             hint = did_you_mean(name, known, f"declare it: type {name}")
             yield error("unknown-name", span, f"unknown type `{name}`", hint)
+
+
+def _trait(declared: Declaration) -> Iterator[Diagnostic]:
+    trait, span = declared.trait, declared.trait_span
+    if trait and declared.keyword == "action":
+        yield error("syntax", span, f"an action cannot be `{trait}`", "only a fluent takes `is`")
+    elif trait and trait not in TRAITS:
+        hint = did_you_mean(trait, TRAITS, "a fluent is `hidden` or `named`")
+        yield error("unknown-name", span, f"a fluent cannot be `{trait}`", hint)
+    elif trait == NAMED and len(declared.parameters) != 2:
+        hint = "write it as: fluent kind(thing, one text) is named"
+        yield error("wrong-arity", span, "a `named` fluent takes a thing and a word", hint)
 
 
 def _arities(atoms: Sequence[Atom], declared: dict[str, Declaration]) -> Iterator[Diagnostic]:

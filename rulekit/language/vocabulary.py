@@ -12,6 +12,9 @@ from rulekit.language.rules import Atom, Derivation, Variable, described
 BUILT_IN_TYPES = ("any", "number", "text")
 MAX_TYPE_DEPTH = 32
 
+HIDDEN, NAMED = TRAITS = ("hidden", "named")
+"""A fluent that an action may change unseen, and one that is read from a thing's name."""
+
 
 @dataclass(frozen=True, slots=True)
 class Type:
@@ -44,17 +47,20 @@ class Parameter:
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
-    """A fluent or an action, with the types of its arguments."""
+    """A fluent or an action, with the types of its arguments. `trait` is one of `TRAITS`."""
 
     keyword: str
     name: str
     parameters: tuple[Parameter, ...] = ()
     description: str = ""
     span: Span = field(default=NOWHERE, compare=False, repr=False)
+    trait: str | None = None
+    trait_span: Span = field(default=NOWHERE, compare=False, repr=False)
 
     def __str__(self) -> str:
         call = format_call(self.name, map(str, self.parameters))
-        return described(f"{self.keyword} {call}", self.description)
+        trait = f" is {self.trait}" if self.trait else ""
+        return described(f"{self.keyword} {call}{trait}", self.description)
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,14 @@ class Vocabulary:
                 break
             names.append(kind.parent)
         return [*names, "any"]
+
+    def is_entity_type(self, name: str) -> bool:
+        """Whether a type's instances are things in the world, and not text, numbers or members."""
+        lineage = [self.types.get(each) for each in self.lineage(name) if each != "any"]
+        return bool(lineage) and all(kind and not kind.members for kind in lineage)
+
+    def fluents_that_are(self, trait: str) -> list[str]:
+        return [name for name, fluent in self.fluents.items() if fluent.trait == trait]
 
     def admits(self, name: str, value: Value) -> bool:
         """Whether a value could be of this type, judging by the value alone."""

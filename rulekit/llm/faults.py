@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from rulekit.language.facts import Fact, Value, format_value
 from rulekit.language.vocabulary import Vocabulary
-from rulekit.llm.forms import Form, forms_of, is_entity_type
+from rulekit.llm.forms import Form, forms_of
 
 # Word edges are ASCII only, since some scripts put no space between words.
 _START, _END = r"(?<![A-Za-z0-9_])", r"(?![A-Za-z0-9_])"
@@ -69,7 +69,7 @@ def _type_clashes(
     narrowest: dict[Value, str] = {}
     for fact in facts:
         for slot, value in zip(forms[fact.name].slots, fact.args, strict=True):
-            if not is_entity_type(vocabulary, slot.type):
+            if not vocabulary.is_entity_type(slot.type):
                 continue
             known = narrowest.setdefault(value, slot.type)
             if known in vocabulary.lineage(slot.type):

@@ -59,18 +59,12 @@ def forms_of(vocabulary: Vocabulary) -> dict[str, Form]:
     forms = {
         name: Form(name, (Slot("name", name, (), False),), kind.description)
         for name, kind in vocabulary.types.items()
-        if name not in parents and is_entity_type(vocabulary, name)
+        if name not in parents and vocabulary.is_entity_type(name)
     }
     for name, fluent in vocabulary.fluents.items():
         types = [parameter.type for parameter in fluent.parameters]
         forms[name] = Form(name, _slots(vocabulary, types), fluent.description)
     return forms
-
-
-def is_entity_type(vocabulary: Vocabulary, name: str) -> bool:
-    """Whether a type's instances are things in the world, rather than text, numbers or members."""
-    lineage = [vocabulary.types.get(each) for each in vocabulary.lineage(name) if each != "any"]
-    return bool(lineage) and all(kind and not kind.members for kind in lineage)
 
 
 def spell(value: Value) -> str:

@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
+from rulekit.language.rules import Goal
 from rulekit.language.states import State
 
 
@@ -33,9 +34,21 @@ class Observation:
     done: bool = False
     success: bool = False
 
+    goal: Goal | None = None
+    """What this episode asks for, if that is not the goal of the world's program."""
+
+    task: str = ""
+    """The same in words, for a model that acts."""
+
+    is_partial: bool = False
+    """Whether `text` tells only what the last step showed, and leaves the rest to memory."""
+
+    scope: str = ""
+    """If names are reused in other episodes, a tag that tells these things apart in the ledger."""
+
 
 class World(Protocol):
-    """A seeded stream of episodes. Distinct objects must have distinct names across episodes."""
+    """A seeded stream of episodes. Distinct things have distinct names, or a distinct `scope`."""
 
     @property
     def program(self) -> Program:
@@ -53,3 +66,10 @@ class Oracle(Protocol):
     """A world that can give its own rules away. Only the `oracle` control asks."""
 
     def true_rules(self, episode: int) -> Program: ...
+
+
+@runtime_checkable
+class Witness(Protocol):
+    """A world that can give its hidden state away. Only scoring and oracle controls ask."""
+
+    def true_state(self) -> State: ...
