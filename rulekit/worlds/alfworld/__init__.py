@@ -1,0 +1,1 @@
+"""ALFWorld's household tasks, played in the real TextWorld engine."""
