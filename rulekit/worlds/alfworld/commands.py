@@ -9,6 +9,9 @@ from rulekit.language.facts import Fact, excerpt
 NAME = r"[a-z]+ \d+"
 """How a game's text names a thing: `mug 1`."""
 
+REFUSAL = "Nothing happens."
+"""The one reply to a command that is impossible, malformed or pointless."""
+
 
 class Dialect(Enum):
     """ALFWorld's two grammars. The value is the one command in which they differ."""

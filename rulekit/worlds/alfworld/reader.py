@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rulekit.language.reports import Report
-from rulekit.worlds.alfworld.commands import NAME, action_in, local_name
-
-_REFUSAL = "Nothing happens."
+from rulekit.worlds.alfworld.commands import NAME, REFUSAL, action_in, local_name
 
 _SLOTS = {
     "x": f"(?P<x>{NAME})",
@@ -81,7 +79,7 @@ def read(text: str) -> Report:
         return _read_opening(text)
     command, _, reply = text[1:].partition("\n")
     reply = reply.strip()
-    if reply == _REFUSAL:
+    if reply == REFUSAL:
         return Report(ok=False)
     if not reply or (facts := _facts_in(reply)) is None:
         return Report()
