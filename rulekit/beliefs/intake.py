@@ -1,13 +1,14 @@
 """Putting rules and transitions together, in order, with as few solver calls as possible."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rulekit.beliefs.belief import Belief
-from rulekit.beliefs.events import Defined, Observed, Proposed
+from rulekit.beliefs.events import Defined, Moved, Observed, Proposed, Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.learning import explain_surprises
 from rulekit.beliefs.lifecycle import admit, versions_to_check, weigh
+from rulekit.beliefs.looking import explain_revelations
 from rulekit.beliefs.pruning import retire_outdone
 from rulekit.engine.verdicts import Verdict, judge
 from rulekit.errors import InputError
@@ -33,6 +34,7 @@ def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: b
         if learn:
             retire_outdone(knowledge, action, at)
             explain_surprises(knowledge, at, verdicts)
+            explain_revelations(knowledge, at, verdicts)
 
 
 def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted: bool) -> None:
@@ -55,6 +57,20 @@ def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted:
         ahead = _Lookahead(knowledge.definitions, chunk, start)
         for at, transition in enumerate(chunk, start):
             _weigh_all(knowledge, new.get(transition.action.signature, ()), at, ahead)
+
+
+def take_on_trust(
+    knowledge: Knowledge, program: Program, authors: Mapping[str, str], source: str
+) -> None:
+    """Give authority to rules that earned it elsewhere. It lasts until a counterexample.
+
+    After one, a rule needs what any other does: support in this ledger that passes the gate.
+    """
+    _define(knowledge, program)
+    for rule in program.rules:
+        belief = admit(knowledge, Proposed(rule, authors[rule.name], None, f"from {source}"))
+        if belief.status is not Status.COMMITTED:
+            knowledge.add(Moved(rule.name, None, Status.COMMITTED, f"trusted from {source}", ()))
 
 
 def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:

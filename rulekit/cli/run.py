@@ -12,7 +12,7 @@ from rulekit.cli.tables import print_beliefs, print_outcomes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE", help="minigrid-drift, or a .toml file")
+    parser.add_argument("recipe", metavar="RECIPE", help="minigrid-drift, alfworld, or a .toml file")
     add_seed(parser)
     parser.add_argument("--episodes", type=int, metavar="N", help="how many episodes to play")
     parser.add_argument("--split", metavar="S", help="by default, the recipe's reporting split")
@@ -29,6 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="override one of the world's options, such as switch=mat",
     )
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--pack", metavar="FILE", help="start from this pack, not the recipe's")
+    start.add_argument("--no-pack", action="store_true", help="start from nothing")
+    parser.add_argument("--save-pack", metavar="FILE", help="write what was learned as a pack")
     add_ledger(parser)
     add_model_options(parser, required=False)
     parser.add_argument(
@@ -55,6 +59,8 @@ def run(args: argparse.Namespace) -> int:
             options=dict(args.set),
             model=model,
             roles=args.role,
+            pack=not args.no_pack if args.pack is None else args.pack,
+            save_pack=args.save_pack,
             progress=report,
         )
     if args.json:

@@ -40,7 +40,7 @@ def _name(rule: Rule) -> str:
     if rule.outcome is False or not rule.effects:
         return f"{rule.action.name}_{'succeeds' if rule.outcome else 'fails'}"
     effect = rule.effects[0]
-    verb = "makes" if effect.does is Does.ADD else "ends"
+    verb = {Does.ADD: "makes", Does.REMOVE: "ends", Does.REVEAL: "shows"}[effect.does]
     return f"{rule.action.name}_{verb}_{effect.atom.name}"
 
 

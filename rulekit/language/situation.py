@@ -78,7 +78,7 @@ class Situation:
         touched = {ANY, *things}
 
         def is_kept(fact: Fact | Pattern) -> bool:
-            return fact.name not in hidden or bool(fact.args and touched.isdisjoint(fact.args))
+            return fact.name not in hidden or touched.isdisjoint(fact.args)
 
         self._true = set(filter(is_kept, self._true))
         self._settled = set(filter(is_kept, self._settled))

@@ -21,6 +21,7 @@ from rulekit.language.rules import (
 from rulekit.language.spelling import slips
 from rulekit.language.vocabulary import (
     BUILT_IN_TYPES,
+    HIDDEN,
     NAMED,
     TRAITS,
     Declaration,
@@ -129,6 +130,9 @@ def _trait(declared: Declaration) -> Iterator[Diagnostic]:
     elif trait == NAMED and len(declared.parameters) != 2:
         hint = "write it as: fluent kind(thing, one text) is named"
         yield error("wrong-arity", span, "a `named` fluent takes a thing and a word", hint)
+    elif trait == HIDDEN and len(declared.parameters) != 1:
+        hint = "write it as: fluent hot(thing) is hidden"
+        yield error("wrong-arity", span, "a `hidden` fluent takes one thing", hint)
 
 
 def _arities(atoms: Sequence[Atom], declared: dict[str, Declaration]) -> Iterator[Diagnostic]:

@@ -1,12 +1,12 @@
 """The optional typed vocabulary of a world: its types, fluents and actions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from rulekit.language.diagnostics import NOWHERE, Span
-from rulekit.language.facts import Value, format_call, format_value
+from rulekit.language.facts import Fact, Value, format_call, format_value
 from rulekit.language.rules import Atom, Derivation, Variable, described
 
 BUILT_IN_TYPES = ("any", "number", "text")
@@ -92,6 +92,27 @@ class Vocabulary:
 
     def fluents_that_are(self, trait: str) -> list[str]:
         return [name for name, fluent in self.fluents.items() if fluent.trait == trait]
+
+    def things_in(self, facts: Iterable[Fact]) -> dict[Value, str]:
+        """Each thing that these facts give an entity type, with that type."""
+        return {f.args[0]: f.name for f in facts if f.name in self._entity_types and f.args}
+
+    def facts_of(self, thing: Value, kind: str) -> list[Fact]:
+        """Each fact of one argument that could hold of a thing of this type."""
+        lineage = self.lineage(kind)
+        unary = (fluent for fluent in self.fluents.values() if len(fluent.parameters) == 1)
+        return [Fact(f.name, (thing,)) for f in unary if f.parameters[0].type in lineage]
+
+    def hidden_facts(self, values: Iterable[Value], facts: Iterable[Fact]) -> list[Fact]:
+        """What could be hidden about each of the values that `facts` gives a type."""
+        hidden = self.fluents_that_are(HIDDEN)
+        types = self.things_in(facts) if hidden else {}
+        possible = (fact for v in values if v in types for fact in self.facts_of(v, types[v]))
+        return [fact for fact in possible if fact.name in hidden]
+
+    @cached_property
+    def _entity_types(self) -> set[str]:
+        return set(filter(self.is_entity_type, self.types))
 
     def admits(self, name: str, value: Value) -> bool:
         """Whether a value could be of this type, judging by the value alone."""

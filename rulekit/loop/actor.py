@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from random import Random
 
 from rulekit.beliefs.belief import Belief
@@ -10,52 +10,16 @@ from rulekit.beliefs.events import Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.engine.planning import Plan, Planner
 from rulekit.engine.prediction import predict_each
-from rulekit.engine.verdicts import Finding, judge
-from rulekit.errors import InputError
 from rulekit.language.facts import Fact
-from rulekit.language.program import Program
-from rulekit.language.rules import Goal, Rule
+from rulekit.language.rules import Goal
 from rulekit.language.states import Transition
+from rulekit.loop.choices import Choice, Habits
 from rulekit.loop.explorer import Explorer
 from rulekit.loop.novelty import novelty
+from rulekit.loop.trust import Trust
 from rulekit.loop.world import Observation
 
 _PRECEDENTS = 100  # supports of a veto, with which a situation is compared
-
-
-@dataclass(frozen=True, slots=True)
-class Habits:
-    """The agent's budgets for one episode."""
-
-    steps: int = 60
-    """Actions before it gives up."""
-    horizon: int = 6
-    """The longest plan."""
-    patience: int = 12
-    """Steps of exploring with a candidate withheld."""
-    retries: int = 8
-    """Vetoed actions that it may take anyway."""
-    questions: int = 3
-    """Times that it may ask a model for rules."""
-    curiosity: float = 0.25
-    """The share of episodes in which it explores for a candidate's sake although it has a plan."""
-
-    def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.type is int and not (type(value) is int and value >= 0):
-                raise InputError(f"`{field.name}` must be a whole number, 0 or more")
-        if type(self.curiosity) not in (int, float) or not 0 <= self.curiosity <= 1:
-            raise InputError("`curiosity` must be between 0 and 1")
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    """A decision about an action, and the rules that shaped it. A veto is a choice not to act."""
-
-    action: Fact
-    purpose: str
-    rules: tuple[str, ...] = ()
 
 
 class Actor:
@@ -80,17 +44,16 @@ class Actor:
         self._explorer = Explorer(start.state, random)
         self._is_curious = random.random() < habits.curiosity
         self._seed = random.getrandbits(16)
-        self._began = len(knowledge.transitions)
+        self._trust = Trust(knowledge)
         self._steps = self._explored = 0
         self._retries = habits.retries
         self._tested: set[str] = set()
         self._retested_rations: set[str] = set()
-        self._let_down_by: set[Rule] = set()
 
     def choose(self, seen: Observation) -> list[Choice]:
         """Any vetoes, and then the action to take. If there is none, the agent is stuck."""
         planner = Planner(
-            self._trusted(),
+            self._trust.program(),
             seen.state,
             seen.actions,
             seen.tries,
@@ -114,15 +77,13 @@ class Actor:
         return choices
 
     def observe(self, choice: Choice, transition: Transition) -> None:
-        """Take note of a step. A rule that led it astray is not relied on again this episode."""
+        """Take note of a step."""
         self._steps += 1
         self._explored += choice.purpose == "explore"
         self._explorer.note(transition.before, choice.action)
-        program = self._trusted()
-        rules = [rule for rule in program.rules if rule.name in choice.rules]
-        verdicts = judge(program, rules, [transition])[0]
-        refuted = {name for name, v in verdicts.items() if v.finding is Finding.COUNTEREXAMPLE}
-        self._let_down_by.update(rule for rule in rules if rule.name in refuted)
+        trusted = self._trust.program()
+        followed = tuple(rule for rule in trusted.rules if rule.name in choice.rules)
+        self._trust.check(replace(trusted, rules=followed), transition)
 
     def _detour(self, planner: Planner, plan: Plan) -> list[Choice]:
         """Learn something on the way, with the steps and tries that the plan can spare."""
@@ -131,10 +92,10 @@ class Actor:
             return []
         needed = Counter(action.name for action in plan.actions)
         spare = {name: left - needed[name] for name, left in planner.tries.items()}
-        doubts = self._doubts()
-        due = [belief for belief in doubts if not self._is_withheld(belief)]
+        doubts = self._trust.doubts(self._tested)
+        due = [belief for belief in doubts if not self._trust.is_withheld(belief)]
         choices = self._experiment(replace(planner, tries=spare), [*due, *self._reopened()])
-        withheld = {belief.rule.action.name for belief in doubts if self._is_withheld(belief)}
+        withheld = {belief.rule.action.name for belief in doubts if self._trust.is_withheld(belief)}
         if not choices and withheld and self._is_curious and self._has_patience():
             spare = {name: left * (name in withheld) for name, left in spare.items()}
             choices = self._explore(replace(planner, tries=spare))
@@ -146,14 +107,14 @@ class Actor:
 
     def _due_without_plan(self, seen: Observation) -> list[Belief]:
         """The rules to test now. A ration's last try goes to a candidate, not to a retest."""
-        doubts = self._doubts()
+        doubts = self._trust.doubts(self._tested)
         awaited = {belief.rule.action.name for belief in doubts if not belief.streak}
 
         def is_due(belief: Belief) -> bool:
             action = belief.rule.action.name
             if belief.streak:
                 return action not in seen.tries or action not in awaited | self._retested_rations
-            if not self._is_withheld(belief) or not self._has_time():
+            if not self._trust.is_withheld(belief) or not self._has_time():
                 return True
             return seen.tries[action] <= 1 if action in seen.tries else not self._has_patience()
 
@@ -214,22 +175,6 @@ class Actor:
                 break
         return choices
 
-    def _trusted(self) -> Program:
-        program = self._knowledge.program(Status.COMMITTED)
-        return replace(program, rules=tuple(r for r in program.rules if r not in self._let_down_by))
-
-    def _doubts(self) -> list[Belief]:
-        """Rules without authority that this episode has not tested: unrefuted and newest first."""
-        doubts = [
-            belief
-            for belief in reversed(self._knowledge.beliefs.values())
-            if belief.status in (Status.CANDIDATE, Status.DEMOTED)
-            and not belief.is_no_law
-            and belief.name not in self._tested
-            and belief.last_verdict < self._began
-        ]
-        return sorted(doubts, key=lambda belief: belief.streak > 0)
-
     def _vetoes(self) -> Iterator[Belief]:
         beliefs = self._knowledge.beliefs.values()
         return (b for b in beliefs if b.status is Status.COMMITTED and b.rule.can_veto)
@@ -245,10 +190,6 @@ class Actor:
                 for peer in self._knowledge.about[veto.rule.action.signature]
             )
         ]
-
-    def _is_withheld(self, belief: Belief) -> bool:
-        independent = sum(witness.independent for witness in belief.evidence.witnesses())
-        return not belief.streak and independent < self._knowledge.gate.independent
 
     def _has_time(self) -> bool:
         """Whether there are steps enough for an experiment, and for a plan after it."""

@@ -9,7 +9,7 @@ from rulekit.errors import Unanswered
 from rulekit.language.rules import Goal
 from rulekit.language.states import UNOBSERVED
 from rulekit.llm.proposer import Proposer
-from rulekit.loop.actor import Habits
+from rulekit.loop.choices import Habits
 from rulekit.loop.world import Observation
 
 logger = logging.getLogger("rulekit")
@@ -22,6 +22,7 @@ class Adviser:
         self._proposer, self._knowledge = proposer, knowledge
         self._questions = habits.questions
         self._has_guessed = False
+        self._considered = len(knowledge.transitions)
 
     def at_the_start(self, seen: Observation) -> list[Update]:
         """The model's prior, if the agent has no experience yet."""
@@ -38,9 +39,11 @@ class Adviser:
         return self._ask(lambda proposer: proposer.unblock(goals[0], seen.state, seen.actions))
 
     def after_a_step(self) -> list[Update]:
-        """An explanation, if the step was a surprise."""
-        latest = len(self._knowledge.transitions) - 1
-        if not any(positions[-1:] == [latest] for positions in self._knowledge.surprises.values()):
+        """An explanation, if a step that has been recorded since the last call was a surprise."""
+        surprises = self._knowledge.surprises.values()
+        latest = max((positions[-1] for positions in surprises if positions), default=-1)
+        is_new, self._considered = latest >= self._considered, len(self._knowledge.transitions)
+        if not is_new:
             return []
         return self._ask(lambda proposer: proposer.explain(latest))
 

@@ -17,14 +17,18 @@ from rulekit.errors import InputError, RulekitError, RunError
 from rulekit.files import StrPath, read_text
 from rulekit.language.diagnostics import RuleError, did_you_mean
 from rulekit.language.facts import excerpt
-from rulekit.loop.actor import Habits
+from rulekit.loop.choices import Habits
 from rulekit.loop.world import World
 
-_SHIPPED_WORLDS = {"minigrid-drift": "rulekit.worlds.minigrid:MiniGridDrift"}
+_SHIPPED_WORLDS = {
+    "alfworld": "rulekit.worlds.alfworld:ALFWorld",
+    "minigrid-drift": "rulekit.worlds.minigrid:MiniGridDrift",
+}
 _MAX_CHARACTERS = 100_000
 _TYPES: dict[str, tuple[Any, str]] = {
     "world": (str, "a string"),
     "vocabulary": (str, "a string"),
+    "pack": (str, "a string"),
     "episodes": (int, "a whole number"),
     "stale_after": (int, "a whole number"),
     "split": (str, "a string"),
@@ -42,7 +46,8 @@ class Recipe:
     path: Path
     world: str
     vocabulary: str | None = None
-    episodes: int = 10
+    pack: str | None = None
+    episodes: int | None = None
     stale_after: int = 0
     split: str = "test"
     splits: Mapping[str, int] = field(default_factory=lambda: {"test": 0})
@@ -70,8 +75,8 @@ class Recipe:
         _require_known("split", split, self.splits)
         return self.splits[split]
 
-    def build(self, seed: int) -> World:
-        """The world, made from its seed and the recipe's options."""
+    def build(self, seed: int, split: str | None = None) -> World:
+        """The world, made from its seed and the recipe's options, and the split if it takes one."""
         with world_code():
             factory: Callable[..., World] = self._factory()
             signature = inspect.signature(factory)
@@ -81,12 +86,14 @@ class Recipe:
                 for option in self.options:
                     with self._about(option) if as_written else nullcontext():
                         _require_known("option", option, list(signature.parameters)[1:])
+            options = {"split": split or self.split} if "split" in signature.parameters else {}
+            options |= self.options
             with self._about("options") if as_written else nullcontext():
                 try:
-                    signature.bind(seed, **self.options)
+                    signature.bind(seed, **options)
                 except TypeError as error:
                     raise InputError(f"the world takes a seed, then options: {error}") from None
-                return factory(seed, **self.options)
+                return factory(seed, **options)
 
     def _factory(self) -> Any:
         if self.world in _SHIPPED_WORLDS:

@@ -6,9 +6,11 @@ from typing import Any, Literal, get_args
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
+from rulekit.beliefs.intake import take_on_trust
 from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
-from rulekit.files import StrPath
+from rulekit.exchange.packs import Pack
+from rulekit.files import StrPath, require_distinct
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
 from rulekit.llm import Model, Perceiver, Proposer, Usage
@@ -22,6 +24,7 @@ Control = Literal["no-rules", "stale", "no-gate", "oracle"]
 
 Role = Literal["perceive", "propose"]
 
+_EPISODES = 10  # if neither the recipe nor the world says
 _OPEN_GATE = Gate(supports=0, independent=0)
 
 
@@ -53,40 +56,47 @@ def run(
     model: Model | str | None = None,
     base_url: str | None = None,
     roles: Collection[Role] | None = None,
+    pack: StrPath | bool = True,
+    save_pack: StrPath | None = None,
     watch: Callable[[Outcome], None] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
     """Run one stream of a recipe. A ledger that has episodes of this stream is continued.
 
+    A new ledger starts from `pack`: a file, True for the recipe's own, or False for none.
     `options` override the recipe's options for its world. `roles` are the model's, and by default
     it reads the text of each observation. After each episode, `watch` is told its outcome,
     and `progress` the number of episodes to play and the number played.
     """
     loaded = Recipe.load(recipe)
     loaded = replace(loaded, options={**loaded.options, **(options or {})})
-    episodes = loaded.episodes if episodes is None else episodes
     split = split or loaded.split
     _check_arguments(episodes, control, ledger)
     roles = _roles(roles, model, base_url)
     model = Model.of(model, base_url) if model else None
-    source = loaded.build(seed + loaded.offset(split))
+    require_distinct([], [ledger, save_pack])
+    start = None if control in ("no-rules", "oracle") else _pack(loaded, pack)
+    source = loaded.build(seed + loaded.offset(split), split)
+    count: int = episodes or loaded.episodes or getattr(source, "episodes", _EPISODES)
     if control == "oracle" and not isinstance(source, Oracle):
         raise InputError("this world does not give its true rules, so it has no oracle control")
     world = _Guarded(source)
-    read = _perceiver(loaded, world.program, model).read if model and "perceive" in roles else None
+    perceiver = _perceiver(loaded, world.program, model) if model and "perceive" in roles else None
     if model:
         model.prepare()
 
     gate = _OPEN_GATE if control == "no-gate" else None
     with Beliefs(ledger, learn=control != "no-rules", gate=gate) as beliefs:
         agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-")
-        if read:
-            agent = replace(agent, perceive=Perception(read))
+        if start:
+            _start_from(start, agent)
+        if perceiver:
+            agent = replace(agent, perceive=Perception(perceiver))
         if model and "propose" in roles and control != "no-rules":
             agent = replace(agent, proposer=Proposer(beliefs, model))
         first = _episodes_played(agent) + 1
         outcomes = []
-        for number in range(first, first + episodes):
+        for number in range(first, first + count):
             if control == "oracle" and isinstance(source, Oracle):
                 told = Beliefs(learn=False, gate=_OPEN_GATE)
                 told.add(source.true_rules(number))
@@ -97,7 +107,13 @@ def run(
             if watch:
                 watch(outcomes[-1])
             if progress:
-                progress(episodes, len(outcomes))
+                progress(count, len(outcomes))
+        if save_pack is not None:
+            origin = f"{loaded.path.stem}, split {split}, seed {seed}, {number} episodes"
+            agent.experience.catch_up(agent.beliefs.store.knowledge)
+            Pack.of(origin, agent.beliefs.store.knowledge, agent.experience.sightings).save(
+                save_pack
+            )
         return Run(tuple(outcomes), tuple(agent.beliefs), replace(model.usage) if model else None)
 
 
@@ -118,8 +134,8 @@ class _Guarded:
             return self._world.step(action)
 
 
-def _check_arguments(episodes: int, control: str | None, ledger: StrPath | None) -> None:
-    if episodes < 1:
+def _check_arguments(episodes: int | None, control: str | None, ledger: StrPath | None) -> None:
+    if episodes is not None and episodes < 1:
         raise InputError("the number of episodes must be at least 1")
     if control not in (None, *get_args(Control)):
         raise InputError(f"unknown control `{control}`; use one of {', '.join(get_args(Control))}")
@@ -140,6 +156,20 @@ def _perceiver(recipe: Recipe, program: Program, model: Model) -> Perceiver:
         return Perceiver(program.vocabulary, model)
     is_file = world.endswith(".rules")
     return Perceiver.for_world(str(recipe.path.parent / world) if is_file else world, model)
+
+
+def _pack(recipe: Recipe, pack: StrPath | bool) -> Pack | None:
+    if not isinstance(pack, bool):
+        return Pack.load(pack)
+    return Pack.load(recipe.path.parent / recipe.pack) if pack and recipe.pack else None
+
+
+def _start_from(pack: Pack, agent: Agent) -> None:
+    agent.experience.sightings = pack.sightings
+    with agent.beliefs.store.writing() as knowledge:
+        if not (knowledge.beliefs or knowledge.transitions):
+            authors = {name: record.author for name, record in pack.records.items()}
+            take_on_trust(knowledge, pack.program, authors, f"a pack ({pack.origin})")
 
 
 def _episodes_played(agent: Agent) -> int:

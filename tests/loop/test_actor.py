@@ -7,7 +7,8 @@ import pytest
 
 from rulekit import Beliefs, Fact, InputError, Observation, Transition, parse_rules
 from rulekit.language.states import as_fact
-from rulekit.loop.actor import Actor, Habits
+from rulekit.loop.actor import Actor
+from rulekit.loop.choices import Habits
 from tests.beliefs.doors import OPENS, lived, push, pushes
 from tests.engine.shorthand import state
 

@@ -1,0 +1,95 @@
+"""Writing an episode's steps into the ledger, with what hindsight adds to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from rulekit.beliefs.belief import Update
+from rulekit.beliefs.events import Decided
+from rulekit.beliefs.store import Store
+from rulekit.language.facts import Fact, Pattern
+from rulekit.language.rules import Does
+from rulekit.language.states import State, Transition
+from rulekit.loop.choices import Choice
+from rulekit.loop.world import Observation
+
+Item = TypeVar("Item", Fact, Pattern)
+
+
+class Recorder:
+    """Each step is stored whole, with its decisions.
+
+    A step that leaves a `hidden` fact about one of its things unknown waits for the next step. If
+    that one only looks, what it shows counts as the result of the first.
+    """
+
+    def __init__(self, store: Store, start: Observation) -> None:
+        self._store = store
+        self._vocabulary = store.knowledge.definitions.vocabulary
+        self._scope, self._is_partial = start.scope, start.is_partial
+        self._waiting: tuple[list[Decided], Transition] | None = None
+
+    def add(self, choices: Sequence[Choice], step: Transition) -> list[Update]:
+        decisions = [self._decided(choice, step) for choice in choices]
+        if self._waiting:
+            self._waiting = self._waiting[0], self._completed(self._waiting[1], step)
+        updates = self.flush()
+        self._waiting = decisions, step
+        return updates if self._unseen_results(step) else updates + self.flush()
+
+    def flush(self) -> list[Update]:
+        """Store the step that is waiting, if there is one."""
+        if not self._waiting:
+            return []
+        (decisions, step), self._waiting = self._waiting, None
+        step = self._knowing_no_strangers(step) if self._is_partial else step
+        with self._store.writing() as knowledge:
+            for decision in decisions:
+                knowledge.add(decision)
+            return self._store.record([self._in_scope(step)])
+
+    def _decided(self, choice: Choice, step: Transition) -> Decided:
+        action = self._in_scope(replace(step, action=choice.action)).action
+        versions = self._store.knowledge.versions_of(choice.rules)
+        return Decided(step.episode, step.step, choice.purpose, str(action), versions)
+
+    def _unseen_results(self, step: Transition) -> list[Fact]:
+        hidden = self._vocabulary.hidden_facts(step.action.args, step.after.true)
+        return [fact for fact in hidden if step.after.truth(fact) is None]
+
+    def _completed(self, step: Transition, look: Transition) -> Transition:
+        if look.changes() or not look.is_evidence:
+            return step
+        beliefs = self._store.knowledge.about[look.action.signature]
+        effects = (effect for belief in beliefs for effect in belief.rule.effects)
+        altered = {effect.atom.name for effect in effects if effect.does is not Does.REVEAL}
+        shown = {
+            f: look.after.truth(f) for f in self._unseen_results(step) if f.name not in altered
+        }
+        true = step.after.true | {fact for fact, truth in shown.items() if truth}
+        false = step.after.false | {fact for fact, truth in shown.items() if truth is False}
+        return replace(step, after=replace(step.after, true=true, false=false))
+
+    def _knowing_no_strangers(self, step: Transition) -> Transition:
+        """What is learned of a thing at first sight was unknown before, and is not a change."""
+        before, things_in = step.before, self._vocabulary.things_in
+        strangers = things_in(step.after.true).keys() - things_in(before.true)
+        news = (fact for fact in step.after.true if not strangers.isdisjoint(fact.args))
+        unknown = {Pattern(*fact) for fact in news if before.truth(fact) is False}
+        return replace(step, before=replace(before, unknown=before.unknown | unknown))
+
+    def _in_scope(self, step: Transition) -> Transition:
+        """The step with its things under the names that they have in the ledger."""
+        if not self._scope:
+            return step
+        things = self._vocabulary.things_in(step.before.true | step.after.true)
+
+        def renamed(item: Item) -> Item:
+            args = (f"{arg}_{self._scope}" if arg in things else arg for arg in item.args)
+            return item._replace(args=tuple(args))  # type: ignore[arg-type]
+
+        before, after = (
+            State(*(frozenset(map(renamed, part)) for part in (s.true, s.false, s.unknown)))  # type: ignore[arg-type]
+            for s in (step.before, step.after)
+        )
+        return replace(step, before=before, action=renamed(step.action), after=after)

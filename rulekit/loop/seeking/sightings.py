@@ -1,0 +1,32 @@
+"""Where things of each kind have turned up, and so where to look first."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rulekit.language.facts import ANY
+from rulekit.loop.seeking.view import View
+
+
+@dataclass
+class Sightings:
+    looks: Counter[str] = field(default_factory=Counter)
+    """For each kind of place, the steps that showed something new of one."""
+    finds: dict[str, Counter[str]] = field(default_factory=dict)
+    """For each kind of place, how many of them held each kind of thing."""
+
+    def note(self, before: View, after: View) -> None:
+        for place, question in before.hiding_places():
+            kind = before.kind(place)
+            if question not in after.state.unknown:
+                facts = filter(question.overlaps, after.state.true)
+                found = {after.kind(fact.args[question.args.index(ANY)]) for fact in facts}
+                self.finds.setdefault(kind, Counter()).update(found)
+                self.looks[kind] += 1
+            elif place in after.singled_out and before.is_unseen(place) > after.is_unseen(place):
+                self.looks[kind] += 1
+
+    def promise(self, wanted: str, place: str) -> float:
+        """Finds for each step of looking. A kind never found goes by how full such places are."""
+        finds, looks = self.finds.get(place, Counter()), self.looks[place]
+        fullness = (finds.total() + 1) / (looks + 1)
+        return (finds[wanted] + fullness / 20) / (looks + 1)
