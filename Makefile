@@ -3,13 +3,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format install wheel-check clean
+.PHONY: demo test test-alfworld lint format install wheel-check clean
 
 demo: install
 	$(BIN)/rulekit demo
 
 test: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld'
+
+# Plays the games in $RULEKIT_TEST_DATA/alfworld/games.tar.xz, and skips them if it is not there.
+test-alfworld: .venv/installed-alfworld
+	$(BIN)/pytest -q -rs -m alfworld
 
 lint: install
 	$(BIN)/ruff check .
@@ -26,6 +30,11 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rulekit needs Python 3.11 or later; name one with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[llm,dev]'
+	touch $@
+
+# Two of the extra's packages compile from source, which takes minutes and needs gcc and g++.
+.venv/installed-alfworld: .venv/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[alfworld]'
 	touch $@
 
 # Builds a wheel from a source archive, installs it far from this folder, and runs the demo there.

@@ -12,7 +12,10 @@ from functools import cache
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
 
-_FIXTURES = ("desklamp", "floorlamp")
+_FIXTURES = (
+    *("bathtub", "desklamp", "floorlamp", "houseplant", "mirror"),
+    *("showerglass", "sink", "television", "window"),
+)
 _VESSELS = ("bowl", "box", "cup", "mug", "pan", "plate", "pot")  # always described as "normal"
 
 
