@@ -13,27 +13,33 @@ MAX_CHARACTERS = 200_000
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """An observation and every fact in it, in the order in which a model should write them."""
+    """An observation and every fact in it, in the order in which a model should write them.
+
+    That of a partial text may also hold `not` facts, and say whether the action worked.
+    """
 
     text: str
     facts: Sequence[str | Fact]
+    ok: bool | None = None
 
 
-def load_examples(path: StrPath) -> list[Example]:
-    """Read `[[example]]` tables, each with `text` and `facts`. Raises `InputError`."""
+def load_examples(path: StrPath) -> tuple[list[Example], bool]:
+    """The `[[example]]` tables, and whether the file says `partial`. Raises `InputError`."""
     try:
         document = tomllib.loads(read_text(path, MAX_CHARACTERS))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid TOML: {error}") from None
-    tables = document.pop("example", [])
-    if document or not isinstance(tables, list):
-        raise InputError(f"{path}: write only [[example]] tables")
+    tables, partial = document.pop("example", []), document.pop("partial", False)
+    if document or not isinstance(tables, list) or not isinstance(partial, bool):
+        raise InputError(f"{path}: write only `partial = true` and [[example]] tables")
     examples = []
     for number, table in enumerate(tables, 1):
-        match table:
-            case {"text": str(text), "facts": list(facts), **rest} if not rest:
-                examples.append(Example(text, tuple(facts)))
+        match {"ok": None} | table if isinstance(table, dict) else None:
+            case {"text": str(text), "facts": list(facts), "ok": bool() | None as ok, **rest} if (
+                not rest
+            ):
+                examples.append(Example(text, tuple(facts), ok))
             case _:
-                wanted = "a string `text`, a list `facts` and nothing else"
+                wanted = "a string `text`, a list `facts`, at most `ok = true` or `false` besides"
                 raise InputError(f"{path}: example {number} needs {wanted}")
-    return examples
+    return examples, partial

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from rulekit.language.facts import Fact, Value, format_value
+from rulekit.language.facts import ANY, Fact, Pattern, Value, format_value
+from rulekit.language.reports import Report
 from rulekit.language.vocabulary import Vocabulary
 from rulekit.llm.forms import Form, forms_of
 
@@ -21,15 +22,13 @@ _NUMERAL = re.compile(
 
 def faults(facts: Sequence[Fact], text: str, vocabulary: Vocabulary) -> list[str]:
     """Each fault as a sentence that a model, or the author of an example, can act on."""
-    forms = forms_of(vocabulary)
-    if misfits := [fault for fact in facts for fault in _misfits(fact, forms, vocabulary)]:
-        return list(dict.fromkeys(misfits))
-    found = [
-        *_inventions(facts, text),
-        *_type_clashes(facts, forms, vocabulary),
-        *_second_values(facts, vocabulary),
-    ]
-    return list(dict.fromkeys(found))
+    return _faults(facts, (), text, forms_of(vocabulary), vocabulary)
+
+
+def report_faults(report: Report, text: str, vocabulary: Vocabulary) -> list[str]:
+    """The same for what a partial text is said to tell."""
+    true, false = sorted(report.true, key=repr), sorted(report.false, key=repr)
+    return _faults(true, false, text, forms_of(vocabulary, partial=True), vocabulary)
 
 
 def mentions(text: str, value: Value) -> bool:
@@ -40,36 +39,62 @@ def mentions(text: str, value: Value) -> bool:
     if not isinstance(value, str):
         numerals = _NUMERAL.findall(text)
         return any(Decimal("-" * len(s) + n.replace(",", "")) == value for s, n in numerals)
+    return bool(mention(text, value))
+
+
+def mention(text: str, value: str) -> str:
+    """The first words of the text that spell this value, or an empty string."""
     if not value.strip():
-        return False
+        return ""
     words = r"(?:_|\s+)".join(map(re.escape, value.split("_")))
     pattern = re.compile(_START + words + _END)
-    return bool(pattern.search(text) or pattern.search(text.lower()))
+    found = pattern.search(text) or pattern.search(text.lower())
+    return found[0] if found else ""
 
 
-def _misfits(fact: Fact, forms: dict[str, Form], vocabulary: Vocabulary) -> Iterator[str]:
+def _faults(
+    true: Sequence[Fact],
+    false: Sequence[Pattern],
+    text: str,
+    forms: dict[str, Form],
+    vocabulary: Vocabulary,
+) -> list[str]:
+    stated: list[Fact | Pattern] = [*true, *false]
+    if misfits := [fault for fact in stated for fault in _misfits(fact, forms, vocabulary)]:
+        return list(dict.fromkeys(misfits))
+    denied = set(false)
+    found = [
+        *_inventions(stated, text),
+        *_type_clashes(stated, forms, vocabulary),
+        *_second_values(true, vocabulary),
+        *(f"{fact} cannot be both true and false" for fact in true if Pattern(*fact) in denied),
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _misfits(fact: Fact | Pattern, forms: dict[str, Form], vocabulary: Vocabulary) -> Iterator[str]:
     form = forms.get(fact.name)
     if not form or len(form.slots) != len(fact.args):
         yield f"{fact} is not among the facts to report"
         return
     for slot, value in zip(form.slots, fact.args, strict=True):
-        if not vocabulary.admits(slot.type, value):
+        if value is not ANY and not vocabulary.admits(slot.type, value):
             yield f"in {fact}, {format_value(value)} is not of type {slot.type}"
 
 
-def _inventions(facts: Sequence[Fact], text: str) -> Iterator[str]:
+def _inventions(facts: Sequence[Fact | Pattern], text: str) -> Iterator[str]:
     for value in dict.fromkeys(value for fact in facts for value in fact.args):
-        if not mentions(text, value):
+        if value is not ANY and not mentions(text, value):
             yield f"the text never mentions {format_value(value)}"
 
 
 def _type_clashes(
-    facts: Sequence[Fact], forms: dict[str, Form], vocabulary: Vocabulary
+    facts: Sequence[Fact | Pattern], forms: dict[str, Form], vocabulary: Vocabulary
 ) -> Iterator[str]:
     narrowest: dict[Value, str] = {}
     for fact in facts:
         for slot, value in zip(forms[fact.name].slots, fact.args, strict=True):
-            if not vocabulary.is_entity_type(slot.type):
+            if value is ANY or not slot.is_entity:
                 continue
             known = narrowest.setdefault(value, slot.type)
             if known in vocabulary.lineage(slot.type):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rulekit.language.facts import Fact, Value, format_value, parse_number
-from rulekit.language.vocabulary import Vocabulary
+from rulekit.language.vocabulary import NAMED, Vocabulary
 
 TAG = "fact"
 """The key that names the fluent: `{"fact": "color", "thing": "key_1", "colour": "red"}`."""
@@ -21,7 +21,13 @@ class Slot:
     key: str
     type: str
     members: tuple[Value, ...]
-    numeric: bool
+    numeric: bool = False
+    is_entity: bool = False
+
+    @property
+    def blank(self) -> str:
+        """What stands for this argument in a prompt."""
+        return "|".join(map(spell, self.members)) or f"<{self.type}>"
 
     def read(self, written: str) -> Value:
         """The value that a model means. Whether it is of this type is for `faults` to say."""
@@ -49,21 +55,25 @@ class Form:
 
     def __str__(self) -> str:
         """The line that teaches this form in a prompt."""
-        blanks = ("|".join(map(spell, s.members)) or f"<{s.type}>" for s in self.slots)
+        blanks = (slot.blank for slot in self.slots)
         return f"{json.dumps(self.write(blanks), ensure_ascii=False)} {self.description}".strip()
 
 
-def forms_of(vocabulary: Vocabulary) -> dict[str, Form]:
-    """What to ask for, by name. Supertypes and value types follow from the rest, and are not."""
+def forms_of(vocabulary: Vocabulary, *, partial: bool = False) -> dict[str, Form]:
+    """What to ask for, by name. Supertypes and value types follow from the rest, and are not.
+
+    Nor is a `named` fluent asked of a partial text: the situation reads it from the names.
+    """
     parents = {kind.parent for kind in vocabulary.types.values()}
     forms = {
-        name: Form(name, (Slot("name", name, (), False),), kind.description)
+        name: Form(name, (Slot("name", name, (), is_entity=True),), kind.description)
         for name, kind in vocabulary.types.items()
         if name not in parents and vocabulary.is_entity_type(name)
     }
     for name, fluent in vocabulary.fluents.items():
-        types = [parameter.type for parameter in fluent.parameters]
-        forms[name] = Form(name, _slots(vocabulary, types), fluent.description)
+        if not (partial and fluent.trait == NAMED):
+            types = [parameter.type for parameter in fluent.parameters]
+            forms[name] = Form(name, _slots(vocabulary, types), fluent.description)
     return forms
 
 
@@ -81,6 +91,7 @@ def _slots(vocabulary: Vocabulary, types: list[str]) -> tuple[Slot, ...]:
             name,
             vocabulary.types[name].members if name in vocabulary.types else (),
             "number" in vocabulary.lineage(name),
+            vocabulary.is_entity_type(name),
         )
         for position, name in enumerate(types, 1)
     )

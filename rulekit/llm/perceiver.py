@@ -1,8 +1,11 @@
-"""From an observation in words to a state."""
+"""From an observation in words to a state, or to a report of the part that it shows."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
+from rulekit.errors import InputError
+from rulekit.language.reports import Report
 from rulekit.language.states import State
 from rulekit.language.vocabulary import Vocabulary
 from rulekit.llm.examples import Example
@@ -10,11 +13,17 @@ from rulekit.llm.model import Model
 from rulekit.llm.prompt import preamble, require_text
 from rulekit.llm.worlds import load_world
 
+if TYPE_CHECKING:
+    from rulekit.llm.report_schema import ReportSchema
+    from rulekit.llm.schema import Schema
+
 REMEMBERED_TEXTS = 4096
 
 
 class Perceiver:
     """Reads observations with a `Model`, or with one named `openai/NAME` or `anthropic/NAME`.
+
+    `partial` says that the examples are for `report`, and not for `read`.
 
     Building one sends nothing. It raises `InputError` for a bad argument or a missing `llm` extra,
     and `RunError` if there is no way to get an answer: no `base_url`, key or cache.
@@ -27,22 +36,23 @@ class Perceiver:
         *,
         base_url: str | None = None,
         examples: Sequence[Example] = (),
+        partial: bool = False,
     ) -> None:
+        self.vocabulary, self.partial = vocabulary, partial
         self._model = Model.of(model, base_url)
-        self._preamble = preamble(vocabulary, examples)
+        self._examples = examples
+        self._preambles = {partial: preamble(vocabulary, examples, partial=partial)}
         self._model.prepare()
-        from rulekit.llm.schema import Schema  # it needs the extra, which `prepare` has checked
-
-        self._schema = Schema(vocabulary)
-        self._ask_once = lru_cache(REMEMBERED_TEXTS)(self._ask)
+        self._read_once = lru_cache(REMEMBERED_TEXTS)(self._ask_for_state)
+        self._report_once = lru_cache(REMEMBERED_TEXTS)(self._ask_for_report)
 
     @classmethod
     def for_world(
         cls, world: str, model: Model | str, *, base_url: str | None = None
     ) -> "Perceiver":
         """A perceiver for a shipped world, or for a `.rules` file and the examples beside it."""
-        vocabulary, examples = load_world(world)
-        return cls(vocabulary, model, base_url=base_url, examples=examples)
+        vocabulary, examples, partial = load_world(world)
+        return cls(vocabulary, model, base_url=base_url, examples=examples, partial=partial)
 
     def read(self, text: str) -> State:
         """The state that a text describes. It describes the whole, so unlisted facts are false.
@@ -52,9 +62,43 @@ class Perceiver:
         fault of the model, after at most four requests.
         """
         require_text(text, "the observation")
-        return self._ask_once(text)
+        return self._read_once(text)
 
-    def _ask(self, text: str) -> State:
-        messages = [*self._preamble, {"role": "user", "content": text}]
-        reading = self._model.ask(messages, self._schema.for_text(text))
-        return State(frozenset(self._schema.facts_in(reading)))
+    def report(self, text: str) -> Report:
+        """What a partial text shows, with the guarantees of `read`. The rest is left unsaid.
+
+        The text may start with a line `> COMMAND`.
+        """
+        require_text(text, "the observation")
+        return self._report_once(text)
+
+    def _ask_for_state(self, text: str) -> State:
+        reply = self._model.ask(self._messages(text, partial=False), self._states.for_text(text))
+        return State(frozenset(self._states.facts_in(reply)))
+
+    def _ask_for_report(self, text: str) -> Report:
+        reply = self._model.ask(self._messages(text, partial=True), self._reports.for_text(text))
+        return self._reports.report_in(reply)
+
+    def _messages(self, text: str, *, partial: bool) -> list[dict[str, str]]:
+        if partial not in self._preambles:
+            if self._examples:
+                kind = "partial" if partial else "whole"
+                hint = f"write examples of such texts, with `partial = {str(partial).lower()}`"
+                raise InputError(f"the text is {kind} and the examples are not; {hint}")
+            self._preambles[partial] = preamble(self.vocabulary, (), partial=partial)
+        return [*self._preambles[partial], {"role": "user", "content": text}]
+
+    # The schemas are imported late: they need the extra, which `prepare` has checked.
+
+    @cached_property
+    def _states(self) -> "Schema":
+        from rulekit.llm.schema import Schema
+
+        return Schema(self.vocabulary)
+
+    @cached_property
+    def _reports(self) -> "ReportSchema":
+        from rulekit.llm.report_schema import ReportSchema
+
+        return ReportSchema(self.vocabulary)

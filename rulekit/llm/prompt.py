@@ -7,10 +7,12 @@ from string import Template
 
 from rulekit.errors import InputError
 from rulekit.language.facts import excerpt
+from rulekit.language.reports import Report
 from rulekit.language.states import as_fact
 from rulekit.language.vocabulary import Vocabulary
+from rulekit.llm.entries import lesson, write_entries
 from rulekit.llm.examples import Example
-from rulekit.llm.faults import faults
+from rulekit.llm.faults import faults, report_faults
 from rulekit.llm.forms import forms_of
 
 MAX_CHARACTERS = 100_000
@@ -28,31 +30,46 @@ def require_text(text: str, what: str) -> None:
         raise InputError(f"{what} is not UTF-8 text") from None
 
 
-def preamble(vocabulary: Vocabulary, examples: Sequence[Example]) -> list[dict[str, str]]:
+def preamble(
+    vocabulary: Vocabulary, examples: Sequence[Example], *, partial: bool
+) -> list[dict[str, str]]:
     """The instructions, then each example as a turn of the conversation.
 
     Raises `InputError` if there is nothing to ask for, or an example would be refused as a reply.
     """
-    forms = forms_of(vocabulary)
+    forms = forms_of(vocabulary, partial=partial).values()
     if not forms:
         raise InputError("the vocabulary has nothing to read; declare a `type` or a `fluent`")
-    template = (files("rulekit.agents") / "prompts" / "perceive.txt").read_text(encoding="utf-8")
-    instructions = Template(template).substitute(forms="\n".join(map(str, forms.values())))
+    prompt = files("rulekit.agents") / "prompts" / ("report.txt" if partial else "perceive.txt")
+    lessons = "\n".join(lesson(form) if partial else str(form) for form in forms)
+    instructions = Template(prompt.read_text(encoding="utf-8")).substitute(forms=lessons)
     messages = [{"role": "system", "content": instructions.strip()}]
     for number, example in enumerate(examples, 1):
         try:
-            reply = _reply_to(example, vocabulary)
+            reply = (_report_in if partial else _state_in)(example, vocabulary)
         except InputError as error:
             raise InputError(f"example {number}, {excerpt(example.text, 30)}: {error}") from None
+        written = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
         messages.append({"role": "user", "content": example.text})
-        messages.append({"role": "assistant", "content": reply})
+        messages.append({"role": "assistant", "content": written})
     return messages
 
 
-def _reply_to(example: Example, vocabulary: Vocabulary) -> str:
+def _state_in(example: Example, vocabulary: Vocabulary) -> dict[str, object]:
+    if example.ok is not None or Report.of(example.facts).false:
+        raise InputError("`ok` and `not` are for partial texts; put `partial = true` first")
     facts = [as_fact(fact) for fact in example.facts]
     if found := faults(facts, example.text, vocabulary):
         raise InputError(found[0])
     forms = forms_of(vocabulary)
-    entries = [forms[fact.name].write(fact.args) for fact in facts]
-    return json.dumps({"facts": entries}, ensure_ascii=False, separators=(",", ":"))
+    return {"facts": [forms[fact.name].write(fact.args) for fact in facts]}
+
+
+def _report_in(example: Example, vocabulary: Vocabulary) -> dict[str, object]:
+    if found := report_faults(Report.of(example.facts), example.text, vocabulary):
+        raise InputError(found[0])
+    forms = forms_of(vocabulary, partial=True)
+    in_order = [Report.of([fact]) for fact in example.facts]
+    true = write_entries((fact for each in in_order for fact in each.true), forms, example.text)
+    false = write_entries((fact for each in in_order for fact in each.false), forms, example.text)
+    return {"ok": example.ok, "true": list(true), "false": list(false)}

@@ -34,7 +34,7 @@ class Schema:
         entry: Any = reduce(or_, entries)
         if len(entries) > 1:
             # With a tag, a bad entry gets one complaint, rather than one for each form.
-            entry = Annotated[entry, Field(discriminator=TAG, json_schema_extra=_as_any_of)]
+            entry = Annotated[entry, Field(discriminator=TAG, json_schema_extra=as_any_of)]
         self._entry = entry
 
     def for_text(self, text: str) -> type[Reading]:
@@ -85,13 +85,14 @@ def _entry(form: Form, index: int) -> type[BaseModel]:
     # A vocabulary's names appear only as aliases: `copy` or `json` would shadow pydantic's own.
     fields: dict[str, Any] = {TAG: (Literal[form.name], ...)}
     for position, slot in enumerate(form.slots):
-        fields[f"argument_{position}"] = (_argument(slot), Field(alias=slot.key))
+        fields[f"argument_{position}"] = (argument(slot), Field(alias=slot.key))
     config = ConfigDict(extra="forbid", title=form.name)
     return create_model(f"Fact{index}", __config__=config, __doc__=form.description, **fields)
 
 
-def _argument(slot: Slot) -> Any:
-    kind: Any = Literal[tuple(map(spell, slot.members))] if slot.members else str
+def argument(slot: Slot, *others: str) -> Any:
+    """The type of a slot's field. `others` are allowed beside the members of an enumeration."""
+    kind: Any = Literal[(*map(spell, slot.members), *others)] if slot.members else str
     hint = "A number in digits, exactly as in the text." if slot.numeric else None
     return Annotated[kind, Field(description=hint), BeforeValidator(_number_as_text)]
 
@@ -101,7 +102,7 @@ def _number_as_text(value: object) -> object:
     return repr(value) if type(value) in (int, float) else value
 
 
-def _as_any_of(schema: JsonSchemaValue) -> None:
+def as_any_of(schema: JsonSchemaValue) -> None:
     """Strict structured output has `anyOf`, and neither `oneOf` nor `discriminator`."""
     schema["anyOf"] = schema.pop("oneOf")
-    del schema["discriminator"]
+    schema.pop("discriminator", None)

@@ -15,12 +15,13 @@ from rulekit.language.vocabulary import Vocabulary
 from rulekit.llm.examples import Example, load_examples
 
 
-def load_world(world: str) -> tuple[Vocabulary, list[Example]]:
-    """The vocabulary in `NAME.rules`, and the examples in `NAME.examples.toml` if it exists."""
+def load_world(world: str) -> tuple[Vocabulary, list[Example], bool]:
+    """The vocabulary in `NAME.rules`, then the examples and `partial` of `NAME.examples.toml`."""
     with _located(world) as path:
         vocabulary = load_rules(path).vocabulary
-        examples = path.with_suffix(".examples.toml")
-        return vocabulary, load_examples(examples) if os.path.exists(examples) else []
+        beside = path.with_suffix(".examples.toml")
+        examples, partial = load_examples(beside) if os.path.exists(beside) else ([], False)
+        return vocabulary, examples, partial
 
 
 def load_definitions(world: str) -> Program:
