@@ -71,9 +71,9 @@ class ALFWorld:
 
     def reset(self, episode: int) -> Observation:
         """Start the episode with this number, counted from 1."""
+        game = self._game(episode)
         from rulekit.worlds.alfworld.engine import Engine  # needs the extra, and takes a second
 
-        game = self._game(episode)
         script = Script.load(game.path)
         engine = Engine(script, LAWS[self._law_in(episode)])
         seen = _Episode(self.program.vocabulary, game, Dialect.of(script.grammar))
