@@ -1,98 +1,132 @@
-"""Measure how well a model reads MiniGrid observations, against the adapter's own state.
+"""Measure how well a model reads ALFWorld's observations, against the engine's hidden state.
 
-    python benchmarks/perception.py --model openai/NAME --base-url http://127.0.0.1:11435/v1
+    python benchmarks/perception.py --model openai/NAME --cache FOLDER
 
-Each seed gives one observation. Seeds take turns at three moments: the start of an episode, a key
-in hand, and the door open. A reading that fails misses every fact of its observation.
+Each game gives its opening and twelve random steps. A reported fact is right if the engine agrees.
+Recall is over the facts that the text states: the model-free reader's, where the engine agrees.
+A reading that fails misses all of them. The observations are read twice, with templates and
+without; a cache makes the second pass free.
 """
 
 import argparse
 import json
 import sys
-import time
-from dataclasses import asdict, dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
 
-from rulekit.cli.extract import add_model_options
-from rulekit.errors import RulekitError, RunError
-from rulekit.language.facts import Fact
-from rulekit.llm import Perceiver
+from rulekit.cli.models import add_model_options, model_of
+from rulekit.errors import RulekitError, Unanswered
+from rulekit.language.facts import ANY, Fact, Pattern
+from rulekit.language.reports import Report
+from rulekit.language.states import State
+from rulekit.llm import Model, Perceiver
+from rulekit.loop.perception import without_task
 from rulekit.loop.world import Observation
-from rulekit.worlds.minigrid import MiniGridDrift
+from rulekit.worlds.alfworld import ALFWorld
+from rulekit.worlds.alfworld.reader import read
+
+STEPS = 12
+WEIGHTS = {"goto": 12, "take": 12, "open": 6, "put": 4, "examine": 2}  # any other verb has 1
 
 
 @dataclass(frozen=True)
-class Result:
-    """One observation, as read."""
-
-    seed: int
-    right: int
-    missed: list[str]
-    wrong: list[str]
-    failure: str | None
-    seconds: float
+class Case:
+    text: str
+    truth: State
 
 
-def observe(seed: int) -> Observation:
-    """A room after none, one or both of the steps: take a key, try the door."""
-    world, steps = MiniGridDrift(seed), seed % 3
-    observation = world.reset(1)
-    if steps == 0:
-        return observation
-    pickups = [action for action in observation.actions if action.name == "pickup"]
-    if steps == 1:
-        return world.step(Random(seed).choice(pickups))
-    for pickup in pickups:
-        world.reset(1)
-        toggle = next(action for action in world.step(pickup).actions if action.name == "toggle")
-        if (observation := world.step(toggle)).success:
-            return observation
-    raise RunError(f"no key opens the door of seed {seed}")
+def cases(split: str, games: int) -> Iterator[Case]:
+    world, random = ALFWorld(0, split=split), Random(0)
+    for number in range(1, games + 1):
+        seen = world.reset(number)
+        yield Case(without_task(seen), world.true_state())
+        for _ in range(STEPS):
+            seen = world.step(wander(seen, random))
+            yield Case(seen.text, world.true_state())
 
 
-def measure(perceiver: Perceiver, seed: int) -> Result:
-    observation, start = observe(seed), time.monotonic()
-    read: frozenset[Fact]
-    try:
-        read, failure = perceiver.read(observation.text).true, None
-    except RunError as error:
-        read, failure = frozenset(), str(error)
-    true = observation.state.true
-    missed, wrong = sorted(map(str, true - read)), sorted(map(str, read - true))
-    return Result(seed, len(true & read), missed, wrong, failure, round(time.monotonic() - start))
+def wander(seen: Observation, random: Random) -> Fact:
+    """Go somewhere, or try something on what is within reach. Many such tries fail."""
+    true = seen.state.true
+    reach = {fact.args[0] for fact in true if fact.name in ("at", "holding")}
+    reach |= {fact.args[0] for fact in true if fact.name == "in" and fact.args[1] in reach}
+    actions = [a for a in seen.actions if a.name == "goto" or reach.issuperset(a.args)]
+    verbs = sorted({action.name for action in actions})
+    [verb] = random.choices(verbs, [WEIGHTS.get(verb, 1) for verb in verbs])
+    return random.choice([action for action in actions if action.name == verb])
 
 
-def summary(results: list[Result]) -> dict[str, object]:
-    right = sum(result.right for result in results)
-    reported = right + sum(len(result.wrong) for result in results)
-    true = right + sum(len(result.missed) for result in results)
+def borne_out(report: Report, truth: State) -> Report:
+    """The part that the engine agrees with. A list that leaves something out is not complete."""
+
+    def holds(denial: Pattern) -> bool:
+        return not any(map(denial.overlaps, truth.true - report.true))
+
+    return Report(report.true & truth.true, frozenset(filter(holds, report.false)))
+
+
+def denies(report: Report, denial: Pattern) -> bool:
+    if denial in report.false:
+        return True
+    is_open = ANY not in denial.args and not any(map(denial.overlaps, report.true))
+    return is_open and any(map(denial.overlaps, report.false))
+
+
+def score(report: Report, case: Case) -> Counter[str]:
+    by_reader = read(case.text)
+    right, stated = borne_out(report, case.truth), borne_out(by_reader, case.truth)
+    return Counter(
+        observations=1,
+        reported=len(report.listing()),
+        right=len(right.listing()),
+        stated=len(stated.listing()),
+        found=len(stated.true & report.true) + sum(denies(report, each) for each in stated.false),
+        ok_right=report.ok == by_reader.ok,
+        same_as_reader=report == by_reader,
+    )
+
+
+def measure(model: Model, sample: list[Case], *, templates: bool) -> dict[str, object]:
+    perceiver = Perceiver.for_world("alfworld", model, templates=templates)
+    parts: dict[str, Counter[str]] = {"openings": Counter(), "steps": Counter()}
+    for case in sample:
+        part = parts["steps" if case.text.startswith(">") else "openings"]
+        try:
+            report = perceiver.report(case.text)
+        except Unanswered as error:
+            report = Report()
+            part["unanswered"] += 1
+            print(error, file=sys.stderr)
+        part.update(score(report, case))
+        if report != read(case.text):
+            print(json.dumps([case.text, report.ok, *report.listing()]), file=sys.stderr)
+    parts["all"] = parts["openings"] + parts["steps"]
+    return {name: rates(counts) for name, counts in parts.items()} | model.usage.to_json()
+
+
+def rates(counts: Counter[str]) -> dict[str, float]:
     return {
-        "observations": len(results),
-        "exact": sum(not (result.missed or result.wrong) for result in results),
-        "failed": sum(result.failure is not None for result in results),
-        "facts": {"true": true, "reported": reported, "right": right},
-        "precision": round(right / reported, 3) if reported else None,
-        "recall": round(right / true, 3),
+        "precision": round(counts["right"] / max(counts["reported"], 1), 3),
+        "recall": round(counts["found"] / max(counts["stated"], 1), 3),
+        **counts,
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add_model_options(parser, required=True)
-    parser.add_argument("--observations", type=int, default=6, metavar="N")
-    parser.add_argument("--first-seed", type=int, default=0, help="tune prompts from 1000 up")
+    parser.add_argument("--games", type=int, default=8, metavar="N")
+    parser.add_argument("--split", default="valid_unseen", help="tune prompts on valid_train")
     args = parser.parse_args()
-    if args.observations < 1:
-        parser.error("--observations must be at least 1")
     try:
-        perceiver = Perceiver.for_world("minigrid", args.model, base_url=args.base_url)
+        sample = list(cases(args.split, args.games))
+        for templates in (False, True):
+            result = measure(model_of(args), sample, templates=templates)
+            print(json.dumps({"model": args.model, "templates": templates} | result), flush=True)
     except RulekitError as error:
-        parser.error(str(error))
-    results = []
-    for seed in range(args.first_seed, args.first_seed + args.observations):
-        results.append(measure(perceiver, seed))
-        print(json.dumps(asdict(results[-1])), file=sys.stderr)
-    print(json.dumps({"model": args.model} | summary(results)))
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from rulekit.language.loader import load_rules as load_rules
     from rulekit.language.loader import parse_rules as parse_rules
     from rulekit.language.program import Program as Program
+    from rulekit.language.reports import Report as Report
     from rulekit.language.states import State as State
     from rulekit.language.states import Transition as Transition
     from rulekit.loop.world import Observation as Observation
@@ -50,6 +51,7 @@ _EXPORTS = {
     "language.facts": ["Fact"],
     "language.loader": ["check_rules", "load_rules", "parse_rules"],
     "language.program": ["Program"],
+    "language.reports": ["Report"],
     "language.states": ["State", "Transition"],
     "loop.world": ["Observation", "World"],
     "report.story": ["why"],

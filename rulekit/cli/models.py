@@ -31,6 +31,20 @@ def add_model_options(parser: argparse.ArgumentParser, *, required: bool) -> Non
     )
 
 
+def add_template_options(parser: argparse.ArgumentParser) -> None:
+    """`args.templates` is then what a `Perceiver` takes under that name."""
+    group = parser.add_argument_group("templates").add_mutually_exclusive_group()
+    group.add_argument(
+        "--templates", metavar="FILE", default=True, help="keep sentence templates in this file"
+    )
+    group.add_argument(
+        "--no-templates",
+        dest="templates",
+        action="store_false",
+        help="have the model read every new text",
+    )
+
+
 def model_of(args: argparse.Namespace) -> "Model":
     from rulekit.llm import Model
 

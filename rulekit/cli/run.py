@@ -6,13 +6,20 @@ import sys
 from contextlib import redirect_stdout
 
 from rulekit.cli.arguments import add_ledger, add_seed
-from rulekit.cli.models import add_model_options, note_usage, optional_model_of
+from rulekit.cli.models import (
+    add_model_options,
+    add_template_options,
+    note_usage,
+    optional_model_of,
+)
 from rulekit.cli.output import print_json, progress
 from rulekit.cli.tables import print_beliefs, print_outcomes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE", help="minigrid-drift, alfworld, or a .toml file")
+    parser.add_argument(
+        "recipe", metavar="RECIPE", help="minigrid-drift, alfworld, or a .toml file"
+    )
     add_seed(parser)
     parser.add_argument("--episodes", type=int, metavar="N", help="how many episodes to play")
     parser.add_argument("--split", metavar="S", help="by default, the recipe's reporting split")
@@ -35,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save-pack", metavar="FILE", help="write what was learned as a pack")
     add_ledger(parser)
     add_model_options(parser, required=False)
+    add_template_options(parser)
     parser.add_argument(
         "--role",
         choices=["perceive", "propose"],
@@ -59,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
             options=dict(args.set),
             model=model,
             roles=args.role,
+            templates=args.templates,
             pack=not args.no_pack if args.pack is None else args.pack,
             save_pack=args.save_pack,
             progress=report,

@@ -5,12 +5,16 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from rulekit.errors import InputError
+from rulekit.files import StrPath
 from rulekit.language.reports import Report
 from rulekit.language.states import State
 from rulekit.language.vocabulary import Vocabulary
 from rulekit.llm.examples import Example
+from rulekit.llm.faults import report_faults
+from rulekit.llm.forms import forms_of
 from rulekit.llm.model import Model
 from rulekit.llm.prompt import preamble, require_text
+from rulekit.llm.templates.collection import Templates
 from rulekit.llm.worlds import load_world
 
 if TYPE_CHECKING:
@@ -23,7 +27,8 @@ REMEMBERED_TEXTS = 4096
 class Perceiver:
     """Reads observations with a `Model`, or with one named `openai/NAME` or `anthropic/NAME`.
 
-    `partial` says that the examples are for `report`, and not for `read`.
+    `partial` says that the examples are for `report`, and not for `read`. Reports become templates,
+    which answer in the model's place; `templates` is a file to keep them in, or False for none.
 
     Building one sends nothing. It raises `InputError` for a bad argument or a missing `llm` extra,
     and `RunError` if there is no way to get an answer: no `base_url`, key or cache.
@@ -37,22 +42,37 @@ class Perceiver:
         base_url: str | None = None,
         examples: Sequence[Example] = (),
         partial: bool = False,
+        templates: StrPath | bool = True,
     ) -> None:
         self.vocabulary, self.partial = vocabulary, partial
         self._model = Model.of(model, base_url)
         self._examples = examples
         self._preambles = {partial: preamble(vocabulary, examples, partial=partial)}
+        self._file = None if isinstance(templates, bool) else templates
+        self._templates = None if templates is False else Templates(self._file)
         self._model.prepare()
         self._read_once = lru_cache(REMEMBERED_TEXTS)(self._ask_for_state)
         self._report_once = lru_cache(REMEMBERED_TEXTS)(self._ask_for_report)
 
     @classmethod
     def for_world(
-        cls, world: str, model: Model | str, *, base_url: str | None = None
+        cls,
+        world: str,
+        model: Model | str,
+        *,
+        base_url: str | None = None,
+        templates: StrPath | bool = True,
     ) -> "Perceiver":
         """A perceiver for a shipped world, or for a `.rules` file and the examples beside it."""
         vocabulary, examples, partial = load_world(world)
-        return cls(vocabulary, model, base_url=base_url, examples=examples, partial=partial)
+        return cls(
+            vocabulary,
+            model,
+            base_url=base_url,
+            examples=examples,
+            partial=partial,
+            templates=templates,
+        )
 
     def read(self, text: str) -> State:
         """The state that a text describes. It describes the whole, so unlisted facts are false.
@@ -62,6 +82,8 @@ class Perceiver:
         fault of the model, after at most four requests.
         """
         require_text(text, "the observation")
+        if self._file is not None:
+            raise InputError("templates are for partial texts, and these describe whole states")
         return self._read_once(text)
 
     def report(self, text: str) -> Report:
@@ -70,6 +92,9 @@ class Perceiver:
         The text may start with a line `> COMMAND`.
         """
         require_text(text, "the observation")
+        known = self._templates.match(text) if self._templates else None
+        if known is not None and not report_faults(known, text, self.vocabulary):
+            return known
         return self._report_once(text)
 
     def _ask_for_state(self, text: str) -> State:
@@ -78,7 +103,19 @@ class Perceiver:
 
     def _ask_for_report(self, text: str) -> Report:
         reply = self._model.ask(self._messages(text, partial=True), self._reports.for_text(text))
-        return self._reports.report_in(reply)
+        report = self._reports.report_in(reply)
+        if self._templates:
+            self._templates.learn(text, report, self._things_in(report))
+        return report
+
+    def _things_in(self, report: Report) -> set[str]:
+        forms = forms_of(self.vocabulary, partial=True)
+        return {
+            value
+            for name, args in (*report.true, *report.false)
+            for slot, value in zip(forms[name].slots, args, strict=True)
+            if slot.is_entity and isinstance(value, str)
+        }
 
     def _messages(self, text: str, *, partial: bool) -> list[dict[str, str]]:
         if partial not in self._preambles:

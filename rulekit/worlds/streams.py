@@ -56,6 +56,7 @@ def run(
     model: Model | str | None = None,
     base_url: str | None = None,
     roles: Collection[Role] | None = None,
+    templates: StrPath | bool = True,
     pack: StrPath | bool = True,
     save_pack: StrPath | None = None,
     watch: Callable[[Outcome], None] | None = None,
@@ -74,14 +75,17 @@ def run(
     _check_arguments(episodes, control, ledger)
     roles = _roles(roles, model, base_url)
     model = Model.of(model, base_url) if model else None
-    require_distinct([], [ledger, save_pack])
+    require_distinct([], [ledger, save_pack, None if isinstance(templates, bool) else templates])
+    perceives = model is not None and "perceive" in roles
+    if not (perceives or isinstance(templates, bool)):
+        raise InputError("templates need a model that perceives")
     start = None if control in ("no-rules", "oracle") else _pack(loaded, pack)
     source = loaded.build(seed + loaded.offset(split), split)
     count: int = episodes or loaded.episodes or getattr(source, "episodes", _EPISODES)
     if control == "oracle" and not isinstance(source, Oracle):
         raise InputError("this world does not give its true rules, so it has no oracle control")
     world = _Guarded(source)
-    perceiver = _perceiver(loaded, world.program, model) if model and "perceive" in roles else None
+    perceiver = _perceiver(loaded, world.program, model, templates) if model and perceives else None
     if model:
         model.prepare()
 
@@ -151,11 +155,13 @@ def _roles(roles: Collection[Role] | None, model: object, url: str | None) -> Co
     return roles if roles else ["perceive"]
 
 
-def _perceiver(recipe: Recipe, program: Program, model: Model) -> Perceiver:
+def _perceiver(
+    recipe: Recipe, program: Program, model: Model, templates: StrPath | bool
+) -> Perceiver:
     if not (world := recipe.vocabulary):
-        return Perceiver(program.vocabulary, model)
-    is_file = world.endswith(".rules")
-    return Perceiver.for_world(str(recipe.path.parent / world) if is_file else world, model)
+        return Perceiver(program.vocabulary, model, templates=templates)
+    located = str(recipe.path.parent / world) if world.endswith(".rules") else world
+    return Perceiver.for_world(located, model, templates=templates)
 
 
 def _pack(recipe: Recipe, pack: StrPath | bool) -> Pack | None:

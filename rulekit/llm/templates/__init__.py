@@ -1,0 +1,1 @@
+"""Asking once for each shape of sentence: readings that agree become templates."""
