@@ -83,8 +83,8 @@ def score(report: Report, case: Case) -> Counter[str]:
         right=len(right.listing()),
         stated=len(stated.listing()),
         found=len(stated.true & report.true) + sum(denies(report, each) for each in stated.false),
-        ok_right=report.ok == by_reader.ok,
-        same_as_reader=report == by_reader,
+        ok_right=int(report.ok == by_reader.ok),
+        same_as_reader=int(report == by_reader),
     )
 
 

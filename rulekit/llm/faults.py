@@ -43,7 +43,7 @@ def mentions(text: str, value: Value) -> bool:
 
 
 def mention(text: str, value: str) -> str:
-    """The first words of the text that spell this value, or an empty string."""
+    """The first words of the text that spell this value, in its case, or an empty string."""
     if not value.strip():
         return ""
     words = r"(?:_|\s+)".join(map(re.escape, value.split("_")))

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
 from rulekit.language.facts import Fact, format_value
+from rulekit.language.reports import Report
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,23 @@ def facts(listed: Iterable[str | Fact]) -> Reply:
             args = [arg if isinstance(arg, str) else format_value(arg) for arg in fact.args]
             entries.append(dict(zip(keys[fact.name], [fact.name, *args], strict=True)))
         return says(json.dumps({"facts": entries}))
+
+    return reply
+
+
+def reports(report: Report) -> Reply:
+    """A reply that gives this report, one entry for each fact, with the request's own keys."""
+
+    def reply(request: Request) -> Reply:
+        keys = {form["title"]: form["required"] for form in request.schema["$defs"].values()}
+        true, false = (
+            [
+                dict(zip(keys[name], list(map(str, args)) or [None], strict=True))
+                for name, args in sorted(stated, key=str)
+            ]
+            for stated in (report.true, report.false)
+        )
+        return says(json.dumps({"ok": report.ok, "true": true, "false": false}))
 
     return reply
 
