@@ -1,0 +1,1 @@
+"""Asking a model what to do next, and what it believes."""

@@ -1,0 +1,1 @@
+"""Actors in which a language model chooses each action."""
