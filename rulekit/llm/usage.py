@@ -1,6 +1,7 @@
 """What a model has been asked for, and how much more it may be."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
+from operator import add, sub
 
 from rulekit.errors import InputError
 from rulekit.language.words import count
@@ -19,6 +20,12 @@ class Usage:
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(add, astuple(self), astuple(other)))
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sub, astuple(self), astuple(other)))
 
     def to_json(self) -> dict[str, int]:
         return asdict(self)
