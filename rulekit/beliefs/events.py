@@ -50,13 +50,45 @@ class Imported:
 
 @dataclass(frozen=True, slots=True)
 class Decided:
-    """A decision, and the version of each rule that shaped it."""
+    """A decision, the version of each rule that shaped it, and the positions of its memories."""
 
     episode: str | int
     step: int
     purpose: str
     action: str | None
     rules: dict[str, int]
+    memories: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Acted:
+    """All that a run needs to go through one of its steps again. It is no evidence.
+
+    It is written as soon as the step is taken, even if the transition waits for a later look.
+    """
+
+    episode: str
+    step: int
+    choices: list[dict[str, Any]]
+    """Any vetoes and then the action, under the world's own names, with what a model said."""
+    before: str
+    after: str
+    """Digests of what the world showed."""
+    consulted: tuple[int, ...]
+    """How many records the ledger had each time that the actor was asked for this step."""
+    questions: int
+    has_guessed: bool
+    """What was left of the episode's questions, and whether one had asked for a way to the goal."""
+    probed: list[str] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    """A run is done with an episode. `success` is None if it was interrupted and given up."""
+
+    episode: str
+    success: bool | None
+    steps: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,6 +172,8 @@ Event = (
     | Defined
     | Imported
     | Decided
+    | Acted
+    | Ended
     | Observed
     | Surprised
     | Proposed
@@ -194,4 +228,6 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "evidence": tuple,
     "kinds": tuple,
     "mistakes": tuple,
+    "memories": tuple,
+    "consulted": tuple,
 }

@@ -9,9 +9,11 @@ from dataclasses import replace
 
 from rulekit.beliefs.belief import Belief, Update
 from rulekit.beliefs.events import (
+    Acted,
     Configured,
     Decided,
     Defined,
+    Ended,
     Event,
     Imported,
     Judged,
@@ -52,6 +54,10 @@ class Knowledge:
         """For each action, the positions at which it gave evidence."""
         self.surprises: dict[tuple[Signature, str], list[int]] = defaultdict(list)
 
+        self.unfinished: dict[str, list[Acted]] = {}
+        """The steps of each episode that a run began and has not ended."""
+        self.ended: set[str] = set()
+
         self.beliefs: dict[str, Belief] = {}
         self.about: dict[Signature, list[Belief]] = defaultdict(list)
 
@@ -69,6 +75,11 @@ class Knowledge:
                 self._observed(transition)
             case Decided():
                 self.provenance.add_decision(event)
+            case Acted(episode):
+                self.unfinished.setdefault(episode, []).append(event)
+            case Ended(episode):
+                self.unfinished.pop(episode, None)
+                self.ended.add(episode)
             case Surprised(position, kinds):
                 for kind in kinds:
                     action = self.transitions[position].action.signature

@@ -46,4 +46,19 @@ _EVENTS: Migration = (
        FROM events WHERE kind = 'moved'""",
 )
 
-MIGRATIONS: list[Migration] = [_EVENTS]
+# The kinds `acted` and `ended`, and `memories` in a decision. No earlier release can read them.
+_RUNS: Migration = (
+    """CREATE VIEW steps AS SELECT id,
+           json_extract(body, '$.episode') AS episode,
+           json_extract(body, '$.step') AS step,
+           json_extract(body, '$.choices') AS choices,
+           json_extract(body, '$.probed') AS probed
+       FROM events WHERE kind = 'acted'""",
+    """CREATE VIEW endings AS SELECT id,
+           json_extract(body, '$.episode') AS episode,
+           json_extract(body, '$.success') AS success,
+           json_extract(body, '$.steps') AS steps
+       FROM events WHERE kind = 'ended'""",
+)
+
+MIGRATIONS: list[Migration] = [_EVENTS, _RUNS]

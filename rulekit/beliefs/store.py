@@ -69,6 +69,15 @@ class Store:
                     progress(done)
             return knowledge.updates[known:]
 
+    def seek(self, events: int | None) -> None:
+        """Know only the first `events` records, or all. Going back makes a new `knowledge`.
+
+        The next write catches up with the rest.
+        """
+        if events is not None and events < self.knowledge.events:
+            self.knowledge = Knowledge()
+        self._catch_up(None if events is None else events - self.knowledge.events)
+
     def close(self) -> None:
         self._ledger.close()
 
@@ -77,8 +86,8 @@ class Store:
             if not knowledge.events:  # or another process got there first
                 knowledge.add(Configured(gate.supports, gate.independent))
 
-    def _catch_up(self) -> None:
-        for event in self._ledger.read(self.knowledge.events):
+    def _catch_up(self, most: int | None = None) -> None:
+        for event in islice(self._ledger.read(self.knowledge.events), most):
             try:
                 self.knowledge.apply(event)
             except (InputError, LookupError, TypeError, AttributeError) as error:

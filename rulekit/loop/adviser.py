@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 
 from rulekit.beliefs.belief import Update
+from rulekit.beliefs.events import Acted
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.errors import Unanswered
 from rulekit.language.rules import Goal
@@ -20,22 +21,27 @@ class Adviser:
 
     def __init__(self, proposer: Proposer | None, knowledge: Knowledge, habits: Habits) -> None:
         self._proposer, self._knowledge = proposer, knowledge
-        self._questions = habits.questions
-        self._has_guessed = False
+        self.questions = habits.questions
+        self.has_guessed = False
         self._considered = len(knowledge.transitions)
+
+    def recall(self, step: Acted) -> None:
+        """Go on from a step of an interrupted run, as if it were about to be recorded."""
+        self.questions, self.has_guessed = step.questions, step.has_guessed
+        self._considered = len(self._knowledge.transitions)
 
     def at_the_start(self, seen: Observation) -> list[Update]:
         """The model's prior, if the agent has no experience yet."""
         if self._knowledge.transitions:
             return []
-        self._has_guessed = True
+        self.has_guessed = True
         return self._ask(lambda proposer: proposer.prior(seen.actions, seen.state.true))
 
     def without_a_plan(self, goals: Sequence[Goal], seen: Observation) -> list[Update]:
         """Guesses at a way to the goal, once an episode."""
-        if self._has_guessed or not goals or seen.state == UNOBSERVED:
+        if self.has_guessed or not goals or seen.state == UNOBSERVED:
             return []
-        self._has_guessed = True
+        self.has_guessed = True
         return self._ask(lambda proposer: proposer.unblock(goals[0], seen.state, seen.actions))
 
     def after_a_step(self) -> list[Update]:
@@ -48,9 +54,9 @@ class Adviser:
         return self._ask(lambda proposer: proposer.explain(latest))
 
     def _ask(self, question: Callable[[Proposer], list[Update]]) -> list[Update]:
-        if not (self._proposer and self._questions):
+        if not (self._proposer and self.questions):
             return []
-        self._questions -= 1
+        self.questions -= 1
         try:
             return question(self._proposer)
         except Unanswered as error:

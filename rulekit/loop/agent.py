@@ -1,22 +1,30 @@
 """The loop itself: decide, act, compare, update."""
 
+import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
+from typing import Any
 
 from rulekit.beliefs.belief import Update
 from rulekit.beliefs.beliefs import Beliefs
+from rulekit.beliefs.events import Acted, Ended
+from rulekit.beliefs.knowledge import Knowledge
 from rulekit.language.facts import Fact
 from rulekit.language.rules import Goal
 from rulekit.language.states import Transition
 from rulekit.llm.proposer import Proposer
 from rulekit.loop.actor import Actor
 from rulekit.loop.adviser import Adviser
-from rulekit.loop.choices import Chooser, Habits
+from rulekit.loop.choices import Choice, Chooser, Habits, Speaker
+from rulekit.loop.fingerprints import fingerprint, require_match
+from rulekit.loop.neglect import Meter, Neglect
 from rulekit.loop.recorder import Recorder
 from rulekit.loop.seeking.experience import Experience
 from rulekit.loop.seeking.seeker import Seeker
 from rulekit.loop.world import Observation, World
+
+logger = logging.getLogger("rulekit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +35,15 @@ class Outcome:
     success: bool
     steps: int
     updates: tuple[Update, ...] = ()
+    neglect: Neglect = field(default_factory=Neglect)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "episode": self.episode,
+            "success": self.success,
+            "steps": self.steps,
+            "neglect": self.neglect.to_json(),
+        }
 
 
 @dataclass(frozen=True)
@@ -45,40 +62,136 @@ class Agent:
     frozen: bool = False
     """Act on the committed rules as they are, test nothing and record nothing."""
     experience: Experience = field(default_factory=Experience)
+    cast: Callable[[Knowledge, Sequence[Goal], Habits, Random], Chooser] | None = None
+    """Makes each episode's actor. By default it is one that needs no model."""
 
     def play(self, number: int) -> Outcome:
-        """Play one episode, and record each step with its decision."""
-        store, name = self.beliefs.store, f"{self.stream}{number}"
+        """Play one episode, or the rest of it if the ledger has it unfinished."""
         self.beliefs.add(self.world.program)
-        seen = self.perceive(self.world.reset(number), None)
-        goals = [seen.goal] if seen.goal else self.world.program.goals
-        actor = self._actor(goals, seen, Random(f"{self.seed}/{number}"))
-        recorder = Recorder(store, seen)
-        adviser = Adviser(None if self.frozen else self.proposer, store.knowledge, self.habits)
-        updates = adviser.at_the_start(seen)
-        steps = 0
-        while steps < self.habits.steps and not seen.done:
-            choices = actor.choose(seen)
-            is_lost = not choices or choices[-1].purpose in ("explore", "veto")
-            if is_lost and (guesses := adviser.without_a_plan(goals, seen)):
-                updates += guesses
-                continue
-            if not choices or choices[-1].purpose == "veto":
-                break
-            action, before = choices[-1].action, seen.state
-            seen = self.perceive(self.world.step(action), action)
-            step = Transition(name, steps, before, action, seen.state, seen.ok, seen.error)
-            actor.observe(choices[-1], step)
-            if not self.frozen:
-                updates += recorder.add(choices, step)
-                updates += adviser.after_a_step()
-            steps += 1
-        return Outcome(number, seen.success, steps, (*updates, *recorder.flush()))
+        return _Episode(self, number).play()
 
-    def _actor(self, goals: Sequence[Goal], start: Observation, random: Random) -> Chooser:
+    def actor(self, goals: Sequence[Goal], start: Observation, random: Random) -> Chooser:
         knowledge, experiments = self.beliefs.store.knowledge, not self.frozen
+        if self.cast:
+            habits = self.habits if experiments else replace(self.habits, curiosity=0)
+            return self.cast(knowledge, goals, habits, random)
         if start.is_partial and goals:
             return Seeker(
                 knowledge, goals[0], self.experience, self.habits, random, experiments=experiments
             )
         return Actor(knowledge, goals, start, self.habits, random, experiments=experiments)
+
+
+class _Episode:
+    """One episode in play. Each step is stored whole, with what it takes to go through it again.
+
+    To resume, the ledger is wound back to where the episode began, and forward again with each
+    step. So the actor meets the rules as they then were, and ends up as the interruption found it.
+    """
+
+    def __init__(self, agent: Agent, number: int) -> None:
+        self._agent, self._number, self._name = agent, number, f"{agent.stream}{number}"
+        self._store = store = agent.beliefs.store
+        self._taken = [] if agent.frozen else store.knowledge.unfinished.get(self._name, [])
+        self._last_stored = store.knowledge.latest.get(self._name)
+        shown = agent.world.reset(number)
+        self._fingerprint = fingerprint(shown)
+        if self._taken:
+            require_match(self._taken[0], self._taken[0].before, self._fingerprint)
+            store.seek(self._taken[0].consulted[0])
+        self._seen = seen = agent.perceive(shown, None)
+        self._goals = [seen.goal] if seen.goal else agent.world.program.goals
+        self._actor = agent.actor(self._goals, seen, Random(f"{agent.seed}/{number}"))
+        self._recorder, self._meter = Recorder(store, seen), Meter(store.knowledge)
+        proposer = None if agent.frozen else agent.proposer
+        self._adviser = Adviser(proposer, store.knowledge, agent.habits)
+        self._updates: list[Update] = []
+        self._steps = 0
+
+    def play(self) -> Outcome:
+        if self._taken:
+            self._resume()
+        else:
+            self._updates += self._adviser.at_the_start(self._seen)
+        while self._steps < self._agent.habits.steps and not self._seen.done:
+            choices, consulted = self._decide()
+            if not choices or choices[-1].purpose == "veto":
+                break
+            self._take(choices, consulted)
+        success = self._seen.success
+        if not self._agent.frozen:
+            with self._store.writing() as knowledge:
+                self._updates += self._recorder.flush()
+                knowledge.add(Ended(self._name, bool(success), self._steps))
+        return Outcome(self._number, success, self._steps, (*self._updates,), self._meter.reading)
+
+    def _decide(self) -> tuple[list[Choice], tuple[int, ...]]:
+        """The choices, and how long the ledger was each time that the actor was asked."""
+        consulted = []
+        while True:
+            consulted.append(self._store.knowledge.events)
+            choices = self._actor.choose(self._seen)
+            is_lost = not choices or choices[-1].purpose in ("explore", "veto")
+            if not (guesses := is_lost and self._adviser.without_a_plan(self._goals, self._seen)):
+                return choices, tuple(consulted)
+            self._updates += guesses
+
+    def _take(self, choices: Sequence[Choice], consulted: tuple[int, ...]) -> None:
+        probed = self._actor.probe() if isinstance(self._actor, Speaker) else None
+        before = self._fingerprint
+        step = self._act(choices[-1], probed)
+        if self._agent.frozen:
+            return
+        acted = Acted(
+            self._name,
+            step.step,
+            [choice.to_json() for choice in choices],
+            before,
+            self._fingerprint,
+            consulted,
+            self._adviser.questions,
+            self._adviser.has_guessed,
+            None if probed is None else list(probed),
+        )
+        with self._store.writing() as knowledge:
+            knowledge.add(acted)
+            self._updates += self._recorder.add(choices, step)
+        self._updates += self._adviser.after_a_step()
+
+    def _act(
+        self, choice: Choice, probed: Sequence[str] | None, recorded: Acted | None = None
+    ) -> Transition:
+        action, before = choice.action, self._seen.state
+        shown = self._agent.world.step(action)
+        self._fingerprint = fingerprint(shown)
+        if recorded:
+            require_match(recorded, recorded.after, self._fingerprint)
+        self._seen = seen = self._agent.perceive(shown, action)
+        step = Transition(self._name, self._steps, before, action, seen.state, seen.ok, seen.error)
+        self._meter.note(choice, step, probed)
+        self._actor.observe(choice, step)
+        self._steps += 1
+        return step
+
+    def _resume(self) -> None:
+        """Take the recorded actions again, and write none of them."""
+        knowledge = self._store.knowledge
+        known = len(knowledge.updates)
+        for acted in self._taken:
+            choices = [Choice.from_json(choice) for choice in acted.choices]
+            for events in acted.consulted:
+                self._store.seek(events)
+                if not isinstance(self._actor, Speaker):
+                    self._actor.choose(self._seen)
+            if isinstance(self._actor, Speaker):
+                self._actor.recall(self._seen, choices)
+            step = self._act(choices[-1], acted.probed, acted)
+        if not self._last_stored or self._last_stored.step < step.step:
+            self._recorder.recall(choices, step)
+        self._adviser.recall(acted)
+        self._store.seek(None)
+        logger.warning(
+            "episode %d was interrupted; going on from step %d", self._number, self._steps
+        )
+        self._updates += knowledge.updates[known:]
+        self._updates += self._adviser.after_a_step()

@@ -1,11 +1,13 @@
 """What an actor decides, and the budgets that it decides within."""
 
-from dataclasses import dataclass, fields
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Protocol, runtime_checkable
 
 from rulekit.errors import InputError
 from rulekit.language.facts import Fact
 from rulekit.language.states import Transition
+from rulekit.llm.acting.remarks import Remarks
 from rulekit.loop.world import Observation
 
 
@@ -42,6 +44,20 @@ class Choice:
     action: Fact
     purpose: str
     rules: tuple[str, ...] = ()
+    memories: tuple[int, ...] = ()
+    """The positions of the past transitions that a model was shown."""
+    remarks: Remarks | None = None
+    """What a model said with it."""
+
+    def to_json(self) -> dict[str, Any]:
+        said = {key: value for key, value in asdict(self).items() if value}
+        return said | {"action": str(self.action)}
+
+    @classmethod
+    def from_json(cls, said: Mapping[str, Any]) -> "Choice":
+        rules, memories = (tuple(said.get(key, ())) for key in ("rules", "memories"))
+        remarks = Remarks.from_json(said["remarks"]) if "remarks" in said else None
+        return cls(Fact.parse(said["action"]), said["purpose"], rules, memories, remarks)
 
 
 class Chooser(Protocol):
@@ -52,3 +68,14 @@ class Chooser(Protocol):
 
     def observe(self, choice: Choice, transition: Transition) -> None:
         """Take note of what the chosen action led to."""
+
+
+@runtime_checkable
+class Speaker(Chooser, Protocol):
+    """A chooser that asks a model. Any other is free to ask, and is resumed by choosing again."""
+
+    def recall(self, seen: Observation, choices: Sequence[Choice]) -> None:
+        """Go on as if `choose` had just returned these."""
+
+    def probe(self) -> Sequence[str] | None:
+        """What the model believed at its last choice, if it is to be asked. It changes nothing."""

@@ -37,6 +37,10 @@ class Recorder:
         self._waiting = decisions, step
         return updates if self._unseen_results(step) else updates + self.flush()
 
+    def recall(self, choices: Sequence[Choice], step: Transition) -> None:
+        """Take up a step that was still waiting when a run was interrupted."""
+        self._waiting = [self._decided(choice, step) for choice in choices], step
+
     def flush(self) -> list[Update]:
         """Store the step that is waiting, if there is one."""
         if not self._waiting:
@@ -51,7 +55,9 @@ class Recorder:
     def _decided(self, choice: Choice, step: Transition) -> Decided:
         action = self._in_scope(replace(step, action=choice.action)).action
         versions = self._store.knowledge.versions_of(choice.rules)
-        return Decided(step.episode, step.step, choice.purpose, str(action), versions)
+        return Decided(
+            step.episode, step.step, choice.purpose, str(action), versions, choice.memories
+        )
 
     def _unseen_results(self, step: Transition) -> list[Fact]:
         hidden = self._vocabulary.hidden_facts(step.action.args, step.after.true)
@@ -86,7 +92,7 @@ class Recorder:
 
         def renamed(item: Item) -> Item:
             args = (f"{arg}_{self._scope}" if arg in things else arg for arg in item.args)
-            return item._replace(args=tuple(args))  # type: ignore[arg-type]
+            return item._replace(args=tuple(args))
 
         before, after = (
             State(*(frozenset(map(renamed, part)) for part in (s.true, s.false, s.unknown)))  # type: ignore[arg-type]
