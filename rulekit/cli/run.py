@@ -1,54 +1,45 @@
 """Run an agent through one stream of a recipe."""
 
 import argparse
-import json
 import sys
 from contextlib import redirect_stdout
 
-from rulekit.cli.arguments import add_ledger, add_seed
+from rulekit.cli.arguments import add_ledger
 from rulekit.cli.models import (
     add_model_options,
     add_template_options,
     note_usage,
     optional_model_of,
 )
-from rulekit.cli.output import print_json, progress
-from rulekit.cli.tables import print_beliefs, print_outcomes
+from rulekit.cli.output import print_json, progress, say
+from rulekit.cli.stream_options import add_probe, add_stream, pack_of
+from rulekit.cli.tables import print_beliefs, print_neglect, print_outcomes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "recipe", metavar="RECIPE", help="minigrid-drift, alfworld, or a .toml file"
-    )
-    add_seed(parser)
-    parser.add_argument("--episodes", type=int, metavar="N", help="how many episodes to play")
-    parser.add_argument("--split", metavar="S", help="by default, the recipe's reporting split")
+    add_stream(parser)
     parser.add_argument(
         "--control",
-        choices=["no-rules", "stale", "no-gate", "oracle"],
+        choices=["no-rules", "stale", "no-gate", "oracle", "frozen", "oracle-belief"],
         help="run a control in place of the full agent",
     )
-    parser.add_argument(
-        "--set",
-        type=_option,
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override one of the world's options, such as switch=mat",
-    )
-    start = parser.add_mutually_exclusive_group()
-    start.add_argument("--pack", metavar="FILE", help="start from this pack, not the recipe's")
-    start.add_argument("--no-pack", action="store_true", help="start from nothing")
     parser.add_argument("--save-pack", metavar="FILE", help="write what was learned as a pack")
     add_ledger(parser)
+    parser.add_argument(
+        "--no-resume", action="store_true", help="give up the ledger's interrupted episode"
+    )
     add_model_options(parser, required=False)
     add_template_options(parser)
     parser.add_argument(
         "--role",
         choices=["perceive", "propose"],
         action="append",
-        help="what the model does; may be repeated (default perceive)",
+        help="what the model does; may be repeated (default perceive, unless it acts)",
     )
+    acting = parser.add_argument_group("a model that acts")
+    acting.add_argument("--actor", choices=["react", "evu", "verified"], help="how it chooses")
+    acting.add_argument("--memory", action="store_true", help="show it like steps from the past")
+    add_probe(acting)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -68,23 +59,20 @@ def run(args: argparse.Namespace) -> int:
             model=model,
             roles=args.role,
             templates=args.templates,
-            pack=not args.no_pack if args.pack is None else args.pack,
+            actor=args.actor,
+            memory=args.memory,
+            probe=args.probe,
+            resume=not args.no_resume,
+            pack=pack_of(args),
             save_pack=args.save_pack,
             progress=report,
         )
     if args.json:
         print_json(result.to_json())
     else:
+        if result.control == "oracle-belief":
+            say("Oracle control: the model was shown the world's hidden state.")
         print_outcomes(result.episodes)
+        print_neglect(result)
         print_beliefs(result.rules)
     return 0
-
-
-def _option(text: str) -> tuple[str, object]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not {text!r}")
-    try:
-        return key, json.loads(value)
-    except (ValueError, RecursionError):
-        return key, value

@@ -10,6 +10,7 @@ from rulekit.language.words import count, printable
 if TYPE_CHECKING:
     from rulekit.beliefs.belief import Belief
     from rulekit.loop.agent import Outcome
+    from rulekit.worlds.results import Run
 
 _Rows = Sequence[Sequence[object]]
 
@@ -66,6 +67,21 @@ def print_outcomes(outcomes: Sequence["Outcome"]) -> None:
         say(f"episodes {numbers:<7} {marks:<19}  {steps:4.1f} steps each")
     wins = sum(outcome.success for outcome in outcomes)
     say(f"Won {wins} of {count(len(outcomes), 'episode')} (+ is a win).\n")
+
+
+def print_neglect(run: "Run") -> None:
+    found, steps = run.neglect, sum(outcome.steps for outcome in run.episodes)
+    rows: list[tuple[str, int, int]] = [
+        ("repeated a refused action", found.repeated, steps),
+        *[("stated what it had seen to be false", found.misstated, steps)] * (run.actor == "evu"),
+        ("went against committed rules", found.against_rules, steps),
+    ]
+    if run.probe_usage:
+        rows.append(
+            ("told the probe what it had seen to be false", found.probed_wrong, found.probed)
+        )
+    print_table(["neglect", "steps", "of"], rows)
+    say(f"The probe took {count(run.probe_usage.tokens, 'token')}.\n" if run.probe_usage else "")
 
 
 def _plain(headings: Sequence[str], rows: _Rows) -> list[str]:

@@ -1,47 +1,34 @@
 """Running a recipe: one stream of episodes, by the full agent or by one of its controls."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, get_args
 
-from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
+from rulekit.beliefs.events import Ended
 from rulekit.beliefs.intake import take_on_trust
-from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
 from rulekit.exchange.packs import Pack
 from rulekit.files import StrPath, require_distinct
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
 from rulekit.llm import Model, Perceiver, Proposer, Usage
+from rulekit.llm.acting.player import Player
+from rulekit.llm.acting.remarks import Style
+from rulekit.loop.acting.casting import ACTORS
+from rulekit.loop.acting.unchecked import Setup
 from rulekit.loop.agent import Agent, Outcome
 from rulekit.loop.perception import Perception
 from rulekit.loop.world import Observation, Oracle, World
+from rulekit.worlds import controls
+from rulekit.worlds.controls import Control
 from rulekit.worlds.recipes import Recipe, world_code
-
-Control = Literal["no-rules", "stale", "no-gate", "oracle"]
-"""The same actor with no rules, rules it stops revising, no gate, or the world's true rules."""
+from rulekit.worlds.results import Run
 
 Role = Literal["perceive", "propose"]
 
 _EPISODES = 10  # if neither the recipe nor the world says
-_OPEN_GATE = Gate(supports=0, independent=0)
-
-
-@dataclass(frozen=True, slots=True)
-class Run:
-    episodes: tuple[Outcome, ...]
-    rules: tuple[Belief, ...]
-    usage: Usage | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "episodes": [
-                {"episode": outcome.episode, "success": outcome.success, "steps": outcome.steps}
-                for outcome in self.episodes
-            ],
-            "rules": [belief.to_json() for belief in self.rules],
-        } | ({"usage": self.usage.to_json()} if self.usage else {})
 
 
 def run(
@@ -57,6 +44,10 @@ def run(
     base_url: str | None = None,
     roles: Collection[Role] | None = None,
     templates: StrPath | bool = True,
+    actor: Style | None = None,
+    memory: bool = False,
+    probe: bool = False,
+    resume: bool = True,
     pack: StrPath | bool = True,
     save_pack: StrPath | None = None,
     watch: Callable[[Outcome], None] | None = None,
@@ -64,32 +55,44 @@ def run(
 ) -> Run:
     """Run one stream of a recipe. A ledger that has episodes of this stream is continued.
 
-    A new ledger starts from `pack`: a file, True for the recipe's own, or False for none.
-    `options` override the recipe's options for its world. `roles` are the model's, and by default
-    it reads the text of each observation. After each episode, `watch` is told its outcome,
-    and `progress` the number of episodes to play and the number played.
+    An interrupted episode is finished first, as one of the `episodes`, or without `resume` given
+    up. A new ledger starts from `pack`: a file, True for the recipe's own, or False for none.
+    `options` override the recipe's options for its world. With an `actor`, the model chooses the
+    actions. `roles` are its other jobs; if it has none at all, it reads each observation's text.
+    After each episode, `watch` is told its outcome, and `progress` the number of episodes to play
+    and the number played.
     """
     loaded = Recipe.load(recipe)
     loaded = replace(loaded, options={**loaded.options, **(options or {})})
     split = split or loaded.split
-    _check_arguments(episodes, control, ledger)
-    roles = _roles(roles, model, base_url)
+    if episodes is not None and episodes < 1:
+        raise InputError("the number of episodes must be at least 1")
+    _check_actor(actor, model, memory=memory, probe=probe)
+    controls.check_control(
+        control,
+        model=bool(model),
+        actor=bool(actor),
+        memory=memory,
+        ledger=ledger is not None,
+        pack=save_pack is not None,
+    )
+    roles = _roles(roles, model, base_url, is_busy=bool(actor) or control == "frozen")
     model = Model.of(model, base_url) if model else None
     require_distinct([], [ledger, save_pack, None if isinstance(templates, bool) else templates])
     perceives = model is not None and "perceive" in roles
     if not (perceives or isinstance(templates, bool)):
         raise InputError("templates need a model that perceives")
-    start = None if control in ("no-rules", "oracle") else _pack(loaded, pack)
+    start = None if control in controls.WITHOUT_A_PACK else _pack(loaded, pack)
     source = loaded.build(seed + loaded.offset(split), split)
     count: int = episodes or loaded.episodes or getattr(source, "episodes", _EPISODES)
-    if control == "oracle" and not isinstance(source, Oracle):
-        raise InputError("this world does not give its true rules, so it has no oracle control")
+    controls.check_world(control, source)
     world = _Guarded(source)
     perceiver = _perceiver(loaded, world.program, model, templates) if model and perceives else None
     if model:
         model.prepare()
+    player = Player(model, actor, world.program, memory=memory) if model and actor else None
 
-    gate = _OPEN_GATE if control == "no-gate" else None
+    gate = controls.OPEN_GATE if control == "no-gate" else None
     with Beliefs(ledger, learn=control != "no-rules", gate=gate) as beliefs:
         agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-")
         if start:
@@ -98,13 +101,16 @@ def run(
             agent = replace(agent, perceive=Perception(perceiver))
         if model and "propose" in roles and control != "no-rules":
             agent = replace(agent, proposer=Proposer(beliefs, model))
-        first = _episodes_played(agent) + 1
+        if player and actor:
+            setup = Setup(player, memory, probe, controls.hidden_state(control, source))
+            agent = replace(agent, cast=partial(ACTORS[actor], setup))
+        if model and control == "frozen":
+            agent = controls.with_prior_rules(agent, model)
+        first = _first_episode(agent, resume)
         outcomes = []
         for number in range(first, first + count):
             if control == "oracle" and isinstance(source, Oracle):
-                told = Beliefs(learn=False, gate=_OPEN_GATE)
-                told.add(source.true_rules(number))
-                agent = replace(agent, beliefs=told, frozen=True)
+                agent = controls.with_true_rules(agent, source, number)
             elif control == "stale" and number > loaded.stale_after:
                 agent = replace(agent, frozen=True)
             outcomes.append(agent.play(number))
@@ -118,7 +124,16 @@ def run(
             Pack.of(origin, agent.beliefs.store.knowledge, agent.experience.sightings).save(
                 save_pack
             )
-        return Run(tuple(outcomes), tuple(agent.beliefs), replace(model.usage) if model else None)
+        probing = player.probe_usage if player else Usage()
+        return Run(
+            tuple(outcomes),
+            tuple(agent.beliefs),
+            model.usage - probing if model else None,
+            probing if probe else None,
+            control,
+            actor,
+            memory,
+        )
 
 
 class _Guarded:
@@ -138,21 +153,24 @@ class _Guarded:
             return self._world.step(action)
 
 
-def _check_arguments(episodes: int | None, control: str | None, ledger: StrPath | None) -> None:
-    if episodes is not None and episodes < 1:
-        raise InputError("the number of episodes must be at least 1")
-    if control not in (None, *get_args(Control)):
-        raise InputError(f"unknown control `{control}`; use one of {', '.join(get_args(Control))}")
-    if ledger is not None and control in ("no-rules", "stale", "oracle"):
-        raise InputError(f"the {control} control does not learn throughout, so it keeps no ledger")
+def _check_actor(actor: str | None, model: object, **switches: bool) -> None:
+    if actor not in (None, *ACTORS):
+        raise InputError(f"unknown actor `{actor}`; use one of {', '.join(ACTORS)}")
+    if actor and not model:
+        raise InputError("an actor needs a model")
+    for name, is_on in switches.items():
+        if is_on and not actor:
+            raise InputError(f"the {name} needs an actor: one of {', '.join(ACTORS)}")
 
 
-def _roles(roles: Collection[Role] | None, model: object, url: str | None) -> Collection[Role]:
+def _roles(
+    roles: Collection[Role] | None, model: object, url: str | None, *, is_busy: bool
+) -> Collection[Role]:
     if not model and (url or roles):
         raise InputError(f"a {'base URL' if url else 'role'} needs a model")
     for role in set(roles or ()).difference(get_args(Role)):
         raise InputError(f"unknown role `{role}`; use {' or '.join(get_args(Role))}")
-    return roles if roles else ["perceive"]
+    return roles or ([] if is_busy else ["perceive"])
 
 
 def _perceiver(
@@ -178,7 +196,17 @@ def _start_from(pack: Pack, agent: Agent) -> None:
             take_on_trust(knowledge, pack.program, authors, f"a pack ({pack.origin})")
 
 
-def _episodes_played(agent: Agent) -> int:
-    names = agent.beliefs.store.knowledge.latest
+def _first_episode(agent: Agent, resume: bool) -> int:
+    """The one that was interrupted, or else the one after the last that the ledger knows of."""
+    store = agent.beliefs.store
+    knowledge = store.knowledge
+    names = (*knowledge.latest, *knowledge.ended, *knowledge.unfinished)
     numbers = (name.removeprefix(agent.stream) for name in names if name.startswith(agent.stream))
-    return max((int(number) for number in numbers if number.isdecimal()), default=0)
+    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    name = f"{agent.stream}{last}"
+    if steps := knowledge.unfinished.get(name):
+        if resume:
+            return last
+        with store.writing() as knowledge:
+            knowledge.add(Ended(name, None, len(steps)))
+    return last + 1
