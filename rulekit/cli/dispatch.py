@@ -8,7 +8,19 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from rulekit.cli import audit, check, demo, extract, learn, predict, propose, run, templates, why
+from rulekit.cli import (
+    audit,
+    check,
+    compare,
+    demo,
+    extract,
+    learn,
+    predict,
+    propose,
+    run,
+    templates,
+    why,
+)
 from rulekit.cli.output import note, warnings_noted
 from rulekit.errors import InputError, RulekitError
 from rulekit.language.diagnostics import RuleError, nearest
@@ -16,7 +28,19 @@ from rulekit.language.words import printable
 
 _COMMANDS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (check, audit, learn, predict, why, run, extract, templates, propose, demo)
+    for module in (
+        check,
+        audit,
+        learn,
+        predict,
+        why,
+        run,
+        compare,
+        extract,
+        templates,
+        propose,
+        demo,
+    )
 }
 _EXIT_CODES = "exit codes: 0 fine, 1 the answer is no, 2 bad input or usage, 3 the run failed"
 _SHOWN = 10  # errors in a rules file, outside `check`
