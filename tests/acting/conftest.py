@@ -1,0 +1,1 @@
+from tests.llm.conftest import _own_environment, model  # noqa: F401
