@@ -5,7 +5,7 @@
 #
 # It needs `ollama`, `curl` and, for the first download, `hf` (pip install huggingface_hub).
 # Everything that it writes goes into FOLDER: about 12 GB for 1.7B. PORT defaults to 11435, beside
-# the port of an Ollama that may be running already.
+# the port of an Ollama that may be running already. THREADS limits the cores that the model takes.
 set -euo pipefail
 
 fail() { echo "local_model.sh: $*" >&2; exit 2; }
@@ -15,6 +15,7 @@ listening() { curl --silent --fail --max-time 2 --noproxy '*' "http://$OLLAMA_HO
 [[ $# -ge 1 && $1 != -* ]] || fail "usage: local_model.sh FOLDER [135M|360M|1.7B]"
 size=${2:-1.7B}
 [[ $size =~ ^(135M|360M|1\.7B)$ ]] || fail "the size is 135M, 360M or 1.7B, not $size"
+[[ ${THREADS:-1} =~ ^[1-9][0-9]*$ ]] || fail "THREADS is a whole number, 1 or more"
 weights=SmolLM2-$size-Instruct
 name=smollm2-${size/M/m}
 name=${name/B/b}
@@ -49,6 +50,12 @@ PARAMETER num_ctx 8192
 PARAMETER repeat_penalty 1
 MODELFILE
     ollama create "$name" --quantize q8_0
+fi
+
+if [[ -n ${THREADS:-} ]]; then
+    printf 'FROM %s\nPARAMETER num_thread %s\n' "$name" "$THREADS" >Modelfile.threads
+    name=$name-t$THREADS
+    ollama create "$name" --file Modelfile.threads
 fi
 
 echo "Ready: --model openai/$name --base-url http://$OLLAMA_HOST/v1"

@@ -12,8 +12,10 @@ from itertools import groupby
 from typing import Any
 
 from rulekit.language.facts import ANY, Fact, Pattern, Value, Wildcard
+from rulekit.language.reports import Report
+from rulekit.language.vocabulary import Vocabulary
 from rulekit.llm.faults import mention
-from rulekit.llm.forms import Form, Slot, spell
+from rulekit.llm.forms import Form, Slot, forms_of, spell
 
 Entry = dict[str, Any]
 
@@ -53,6 +55,17 @@ def write_entries(
 def name_of(words: str) -> str:
     """One name for a thing, however a text or a model spells it: "Lamp 1" is `lamp_1`."""
     return "_".join(words.lower().split())
+
+
+def things_in(report: Report, vocabulary: Vocabulary) -> set[str]:
+    """The entities that a well-typed report names."""
+    forms = forms_of(vocabulary, partial=True)
+    return {
+        value
+        for name, args in (*report.true, *report.false)
+        for slot, value in zip(forms[name].slots, args, strict=True)
+        if slot.is_entity and isinstance(value, str)
+    }
 
 
 def _entry(form: Form, arguments: list[Any]) -> Entry:

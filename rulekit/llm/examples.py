@@ -40,6 +40,6 @@ def load_examples(path: StrPath) -> tuple[list[Example], bool]:
             ):
                 examples.append(Example(text, tuple(facts), ok))
             case _:
-                wanted = "a string `text`, a list `facts`, at most `ok = true` or `false` besides"
+                wanted = "a string `text`, a list `facts`, and nothing else but a boolean `ok`"
                 raise InputError(f"{path}: example {number} needs {wanted}")
     return examples, partial

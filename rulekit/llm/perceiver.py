@@ -9,9 +9,9 @@ from rulekit.files import StrPath
 from rulekit.language.reports import Report
 from rulekit.language.states import State
 from rulekit.language.vocabulary import Vocabulary
+from rulekit.llm.entries import things_in
 from rulekit.llm.examples import Example
 from rulekit.llm.faults import report_faults
-from rulekit.llm.forms import forms_of
 from rulekit.llm.model import Model
 from rulekit.llm.prompt import preamble, require_text
 from rulekit.llm.templates.collection import Templates
@@ -105,17 +105,8 @@ class Perceiver:
         reply = self._model.ask(self._messages(text, partial=True), self._reports.for_text(text))
         report = self._reports.report_in(reply)
         if self._templates:
-            self._templates.learn(text, report, self._things_in(report))
+            self._templates.learn(text, report, things_in(report, self.vocabulary))
         return report
-
-    def _things_in(self, report: Report) -> set[str]:
-        forms = forms_of(self.vocabulary, partial=True)
-        return {
-            value
-            for name, args in (*report.true, *report.false)
-            for slot, value in zip(forms[name].slots, args, strict=True)
-            if slot.is_entity and isinstance(value, str)
-        }
 
     def _messages(self, text: str, *, partial: bool) -> list[dict[str, str]]:
         if partial not in self._preambles:

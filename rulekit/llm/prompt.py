@@ -10,7 +10,7 @@ from rulekit.language.facts import excerpt
 from rulekit.language.reports import Report
 from rulekit.language.states import as_fact
 from rulekit.language.vocabulary import Vocabulary
-from rulekit.llm.entries import lesson, write_entries
+from rulekit.llm.entries import lesson, name_of, things_in, write_entries
 from rulekit.llm.examples import Example
 from rulekit.llm.faults import faults, report_faults
 from rulekit.llm.forms import forms_of
@@ -66,8 +66,12 @@ def _state_in(example: Example, vocabulary: Vocabulary) -> dict[str, object]:
 
 
 def _report_in(example: Example, vocabulary: Vocabulary) -> dict[str, object]:
-    if found := report_faults(Report.of(example.facts), example.text, vocabulary):
+    report = Report.of(example.facts)
+    if found := report_faults(report, example.text, vocabulary):
         raise InputError(found[0])
+    for thing in sorted(things_in(report, vocabulary)):
+        if thing != name_of(thing):
+            raise InputError(f"a report would name {excerpt(thing)} {excerpt(name_of(thing))}")
     forms = forms_of(vocabulary, partial=True)
     in_order = [Report.of([fact]) for fact in example.facts]
     true = write_entries((fact for each in in_order for fact in each.true), forms, example.text)

@@ -58,7 +58,10 @@ class Perception:
         return self._remembered(seen, None)
 
     def _remembered(self, seen: Observation, ok: bool | None) -> Observation:
-        return replace(seen, state=self._situation.state, actions=self._situation.actions, ok=ok)
+        # A misreading can form an action that the world does not offer, and would not accept.
+        offered = set(seen.actions)
+        actions = tuple(a for a in self._situation.actions if a in offered or not offered)
+        return replace(seen, state=self._situation.state, actions=actions, ok=ok)
 
 
 def without_task(seen: Observation) -> str:

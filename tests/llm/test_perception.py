@@ -17,9 +17,9 @@ ARRIVAL = "> go to desk 1\nOn the desk 1, you see a cd 1."
 READER = scripted_reader(0, 0)
 
 
-def seen(text, **rest):
-    """The adapter's own facts and actions are wrong, so that any use of them shows."""
-    return Observation(State.of(["lit(x)"]), (Fact("x"),), text, is_partial=True, **rest)
+def seen(text, actions=(), **rest):
+    """The adapter's own facts are wrong, so that any use of them shows."""
+    return Observation(State.of(["lit(x)"]), actions, text, is_partial=True, **rest)
 
 
 def perception(server, model="openai/scripted"):
@@ -40,6 +40,12 @@ def test_reports_add_up_and_the_rest_is_the_worlds(model):
     assert truths(after, "in(cd_1, desk_1)", "in(cd_2, desk_1)", "lit(x)") == [True, False, None]
     assert Fact.parse("take(cd_1, desk_1)") in set(after.actions) - set(start.actions)
     assert after == replace(given, state=after.state, actions=after.actions, ok=True)
+
+
+def test_an_action_must_be_both_read_and_offered():
+    with ScriptedServer(READER) as server:
+        offered = (GO, Fact.parse("goto(sofa_1)"))
+        assert perception(server)(seen(ROOM.format("desk"), offered), None).actions == (GO,)
 
 
 def test_an_episode_starts_afresh_and_its_task_is_not_read():

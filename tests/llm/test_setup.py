@@ -106,6 +106,10 @@ def test_a_users_world_with_and_without_examples(server, world):
         ('[[example]]\ntext = "a"\nfacts = ["lit(a"]', "is not a fact"),
         ('[[example]]\ntext = "a"\nfacts = ["on(a)"]', "not among the facts"),
         ('[[example]]\ntext = "a"\nfacts = ["lit(b)"]', "never mentions b"),
+        ('partial = "yes"', "write only"),
+        ('[[example]]\ntext = "a"\nfacts = []\nok = "yes"', "example 1 needs"),
+        ('partial = true\n[[example]]\ntext = "a"\nfacts = ["not lit(b)"]', "never mentions b"),
+        ("partial = true\n[[example]]\ntext = 'A'\nfacts = ['lit(\"A\")']", "would name `A` `a`"),
     ],
 )
 def test_broken_examples(server, world, toml, message):

@@ -55,6 +55,7 @@ def test_a_file_carries_templates_from_one_command_to_the_next(server, extract, 
 
 
 def test_a_person_can_read_the_list(extract, listed, file, capsys):
+    file.touch()
     extract(1)
     extract(2)
     [template] = listed()

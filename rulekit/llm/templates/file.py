@@ -15,8 +15,10 @@ _MAX_CHARACTERS = 100_000_000
 
 def load(path: StrPath) -> list[Template]:
     """Raises `InputError` if the file is missing, damaged or from a later release."""
+    if not (text := read_text(path, _MAX_CHARACTERS)):
+        return []  # as `mktemp` leaves it
     try:
-        document = json.loads(read_text(path, _MAX_CHARACTERS))
+        document = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not a templates file: {error.msg}") from None
     except (ValueError, RecursionError):
