@@ -8,7 +8,6 @@ from rulekit.beliefs.events import Defined, Moved, Observed, Proposed, Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.learning import explain_surprises
 from rulekit.beliefs.lifecycle import admit, versions_to_check, weigh
-from rulekit.beliefs.looking import explain_revelations
 from rulekit.beliefs.pruning import retire_outdone
 from rulekit.engine.verdicts import Verdict, judge
 from rulekit.errors import InputError
@@ -34,7 +33,6 @@ def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: b
         if learn:
             retire_outdone(knowledge, action, at)
             explain_surprises(knowledge, at, verdicts)
-            explain_revelations(knowledge, at, verdicts)
 
 
 def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted: bool) -> None:

@@ -9,10 +9,13 @@ from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Proposed, Status, Surprised
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.lifecycle import admit
+from rulekit.beliefs.widening import generalisations, withdraw_narrower
+from rulekit.engine.generalisation import has_succeeded_enough
 from rulekit.engine.induction import induce, kind_of
 from rulekit.engine.search.describable import is_declared
 from rulekit.engine.verdicts import Finding, Result, Verdict, judge, results
 from rulekit.language.rules import Rule
+from rulekit.language.states import Transition
 from rulekit.language.subsumption import equivalent
 
 INDUCER = "inducer"
@@ -33,30 +36,54 @@ def explain_surprises(knowledge: Knowledge, at: int, verdicts: Mapping[str, Verd
     transition = knowledge.transitions[at]
     if not transition.is_evidence:
         return
-    foreseen = {
-        result
-        for name, verdict in verdicts.items()
-        if _is_sound(knowledge.beliefs[name], verdict)
-        for result in verdict.foreseen
-    }
+    vocabulary = knowledge.definitions.vocabulary
+    sound = {name: v for name, v in verdicts.items() if _is_sound(knowledge.beliefs[name], v)}
+    foreseen = {result for verdict in sound.values() for result in verdict.foreseen}
     surprises = [
         result
         for result in results(transition)
         if result not in foreseen
         and (isinstance(result, bool) or is_declared(knowledge.definitions, result.fact))
     ]
-    if not surprises:
-        return
-    knowledge.add(Surprised(at, tuple(dict.fromkeys(map(kind_of, surprises)))))
+    if surprises:
+        knowledge.add(Surprised(at, tuple(dict.fromkeys(map(kind_of, surprises)))))
+    if vocabulary.is_for_glimpses or (transition.before.unknown and vocabulary.types):
+        offered = surprises if vocabulary.is_for_glimpses else []
+        for rule in generalisations(knowledge, at, offered, sound):
+            surprises = _offer(knowledge, rule, at, surprises)
+        withdraw_narrower(knowledge, at)
+        if offered and not has_succeeded_enough(_uses(knowledge, transition)):
+            surprises = [surprise for surprise in surprises if surprise is not False]
     for _ in range(_SEARCHES_PER_TRANSITION):
         if not surprises:
             return
-        surprise = surprises.pop(0)
-        if rule := _search(knowledge, at, surprise):
-            verdict = judge(knowledge.definitions, [rule], [transition])[0].get(rule.name)
-            if verdict and verdict.finding is not Finding.COUNTEREXAMPLE:
-                surprises = [other for other in surprises if other not in verdict.foreseen]
-                _propose(knowledge, rule, at, surprise)
+        first = surprises[0]
+        if found := _search(knowledge, at, first):
+            surprises = _offer(knowledge, found, at, surprises)
+        surprises = [surprise for surprise in surprises if surprise != first]
+
+
+def _offer(knowledge: Knowledge, rule: Rule, at: int, surprises: list[Result]) -> list[Result]:
+    """Propose a rule unless the transition itself refutes it. Returns the surprises left over."""
+    transition = knowledge.transitions[at]
+    verdict = judge(knowledge.definitions, [rule], [transition])[0].get(rule.name)
+    if not verdict or verdict.finding is Finding.COUNTEREXAMPLE:
+        return surprises
+    if new := as_new(knowledge, rule):
+        cause = next((result for result in surprises if result in verdict.foreseen), None)
+        admit(knowledge, Proposed(new, INDUCER, at, f"{transition.action} {_told(cause)}"))
+    return [result for result in surprises if result not in verdict.foreseen]
+
+
+def _told(result: Result | None) -> str:
+    if result is None:
+        return "showed what had been unknown"
+    return ("succeeded" if result else "failed") if isinstance(result, bool) else f"led to {result}"
+
+
+def _uses(knowledge: Knowledge, transition: Transition) -> list[Transition]:
+    positions = knowledge.uses[transition.action.signature][-WINDOW:]
+    return [knowledge.transitions[position] for position in positions]
 
 
 def _is_sound(belief: Belief, verdict: Verdict) -> bool:
@@ -136,12 +163,3 @@ def as_new(knowledge: Knowledge, rule: Rule) -> Rule | None:
             return None
     names = (rule.name if n == 1 else f"{rule.name}_{n}" for n in count(1))
     return replace(rule, name=next(name for name in names if name not in knowledge.beliefs))
-
-
-def _propose(knowledge: Knowledge, rule: Rule, at: int, surprise: Result) -> None:
-    if not (new := as_new(knowledge, rule)):
-        return
-    action = knowledge.transitions[at].action
-    what = {True: "succeeded", False: "failed"}[surprise] if isinstance(surprise, bool) else None
-    reason = f"{action} {what}" if what else f"{action} led to {surprise}"
-    admit(knowledge, Proposed(new, INDUCER, at, reason))

@@ -13,9 +13,10 @@ from rulekit.beliefs.learning import INDUCER, WINDOW
 from rulekit.beliefs.lifecycle import retire
 from rulekit.engine.verdicts import Finding, Result, judge
 from rulekit.language.facts import Signature
+from rulekit.language.rules import Does
 
-_Explained = Mapping[Belief, set[tuple[int, Result]]]
-"""What each rule foresaw since its last counterexample, and at which position."""
+_Explained = Mapping[Belief, set[tuple[int, Result | str]]]
+"""What each rule foresaw or revealed since its last counterexample, and at which position."""
 
 
 def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
@@ -47,6 +48,9 @@ def _explained(knowledge: Knowledge, beliefs: Sequence[Belief], uses: Sequence[i
                 explained[belief].clear()
             else:
                 explained[belief].update((position, result) for result in verdict.foreseen)
+            if verdict.finding is Finding.SUPPORT:
+                shown = (e.atom.name for e in belief.rule.effects if e.does is Does.REVEAL)
+                explained[belief].update((position, name) for name in shown)
     return explained
 
 

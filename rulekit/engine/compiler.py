@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 
+from rulekit.engine.relevance import Relevance
 from rulekit.engine.symbols import RELATIONS, Symbols
 from rulekit.language.facts import ANY, Signature, Value
 from rulekit.language.program import Program
@@ -61,6 +63,7 @@ class Compilation:
         named = {effect.atom.signature for rule in rules for effect in rule.effects}
         self.writes = dependencies(derivations, named)
         self.reads = dependencies(derivations, asked) | self.writes
+        self._program, self._rules = program, rules
 
         for derivation in derivations:
             if derivation.head.signature in self.reads:
@@ -73,6 +76,19 @@ class Compilation:
         for name, arity in sorted(derive):
             fact = self._atom(Atom(name, (ANY,) * arity), name_wildcards=True)
             self._emit(f"derived(S,{fact})", f"possible(S,{fact})")
+
+    @cached_property
+    def before(self) -> Relevance:
+        """What the rules need of the state in which an action is taken."""
+        read = ((r, a) for r in self._rules for a in atoms_in((*r.conditions, *r.requires)))
+        return Relevance(self._program, (*read, *self._written()))
+
+    @cached_property
+    def after(self) -> Relevance:
+        return Relevance(self._program, self._written())
+
+    def _written(self) -> Iterator[tuple[Rule, Atom]]:
+        return ((rule, effect.atom) for rule in self._rules for effect in rule.effects)
 
     def binding(self, rule: int, numbers: Sequence[int]) -> tuple[tuple[str, Value], ...]:
         """A binding from the solver, as pairs of a variable's name and its value."""

@@ -109,7 +109,7 @@ class _Search:
     ) -> None:
         self._prices = prices
         self._program, self._history, self._surprise = program, history, surprise
-        states = describable(program, [transition.before for transition in history])
+        states = describable(program, history)
         census = Census(
             (t.trial, state.true | t.after.true) for t, state in zip(history, states, strict=True)
         )

@@ -6,7 +6,7 @@ from itertools import combinations, count, islice
 from typing import NamedTuple
 
 from rulekit.engine.search.constants import Census, Constants
-from rulekit.engine.search.describable import describable
+from rulekit.engine.search.describable import describable, kinds_in
 from rulekit.engine.search.scenes import scene_of
 from rulekit.engine.search.shapes import Test
 from rulekit.engine.search.tables import Row, Table
@@ -144,9 +144,9 @@ class _Search:
             self._owners += [owner] * len(distinct)
         self._wrong = self._owners.count(0)
         self._supports = len(transitions) - 1
-        states = describable(program, [transition.before for transition in transitions])
+        states = describable(program, transitions)
         census = Census((t.trial, s.true) for t, s in zip(transitions, states, strict=True))
-        constants = _descriptive(census, transitions, rows)
+        constants = _descriptive(census, transitions, rows) | kinds_in(program, states)
         scenes = [scene_of(state, constants) for state in states]
         self._root = Table([scenes[o] for o in self._owners], [[r] for r in rows], len(variables))
         self._best: _Candidate | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rulekit.engine.compiler import Compilation
-from rulekit.engine.situations import encode, restrict, solve_by_action
+from rulekit.engine.situations import encode, solve_by_action
 from rulekit.engine.solving import deduce
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
@@ -43,7 +43,7 @@ def predict_each(program: Program, cases: Sequence[tuple[State, Fact]]) -> list[
 
 
 def _essence(compiled: Compilation, case: _Case) -> _Case:
-    return restrict(case[0], compiled.reads), case[1]
+    return compiled.before.part_of(*case), case[1]
 
 
 def _solve(

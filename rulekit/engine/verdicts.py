@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rulekit.engine.compiler import Compilation
-from rulekit.engine.situations import encode, mentions, restrict, solve_by_action
+from rulekit.engine.situations import encode, mentions, solve_by_action
 from rulekit.engine.solving import deduce
 from rulekit.language.facts import ANY, Fact, Pattern, Value
 from rulekit.language.program import Program
@@ -66,8 +66,8 @@ class _Case(NamedTuple):
 
     @classmethod
     def of(cls, compiled: Compilation, transition: Transition) -> "_Case":
-        before = restrict(transition.before, compiled.reads)
-        after = restrict(transition.after, compiled.writes)
+        before = compiled.before.part_of(transition.before, transition.action)
+        after = compiled.after.part_of(transition.after, transition.action)
         return cls(before, transition.action, after, transition.ok, transition.is_evidence)
 
 

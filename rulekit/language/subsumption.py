@@ -113,11 +113,12 @@ def equivalent(one: Rule, other: Rule) -> bool:
     """Whether two rules make the same claim, up to names and order."""
     ours, theirs = one.clauses(), other.clauses()
     return len(ours) == len(theirs) and all(
-        _entails(a, b) and _entails(b, a) for a, b in zip(ours, theirs, strict=True)
+        entails(a, b) and entails(b, a) for a, b in zip(ours, theirs, strict=True)
     )
 
 
-def _entails(general: Rule, specific: Rule) -> bool:
+def entails(general: Rule, specific: Rule) -> bool:
+    """Whether `general` claims all that `specific` does. Neither has `requires`."""
     return specific.outcome in (None, general.outcome) and any(
         set(specific.effects) <= {substitute_effect(e, values) for e in general.effects}
         for values in subsumptions(general, specific)

@@ -93,6 +93,11 @@ class Vocabulary:
     def fluents_that_are(self, trait: str) -> list[str]:
         return [name for name, fluent in self.fluents.items() if fluent.trait == trait]
 
+    @property
+    def is_for_glimpses(self) -> bool:
+        """Whether it has a `hidden` or `named` fluent, as a world that is seen in parts does."""
+        return any(fluent.trait for fluent in self.fluents.values())
+
     def things_in(self, facts: Iterable[Fact]) -> dict[Value, str]:
         """Each thing that these facts give an entity type, with that type."""
         return {f.args[0]: f.name for f in facts if f.name in self._entity_types and f.args}

@@ -1,19 +1,40 @@
 """States as a search for conditions sees them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rulekit.engine.compiler import Compilation
+from rulekit.engine.search.constants import Constants, places
 from rulekit.engine.situations import encode, restrict
 from rulekit.engine.solving import deduce
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
-from rulekit.language.states import State
+from rulekit.language.states import State, Transition
+from rulekit.language.view import View
+from rulekit.language.vocabulary import NAMED, Vocabulary
 
 
-def describable(program: Program, states: Sequence[State]) -> list[State]:
-    """Each state with the derived facts added, and without those that no rule may mention."""
+def describable(program: Program, transitions: Sequence[Transition]) -> list[State]:
+    """The state before each, with derived facts added and without those not worth a mention."""
+    states = _with_derived(program, [transition.before for transition in transitions])
+    return [
+        _near(program.vocabulary, state, transition)
+        for state, transition in zip(states, transitions, strict=True)
+    ]
+
+
+def _near(vocabulary: Vocabulary, state: State, transition: Transition) -> State:
+    """In a crowd, some fact about a bystander fits any few examples, so those are left out."""
+    if not vocabulary.is_for_glimpses:
+        return state
+    view = View(vocabulary, transition.before)
+    changed = (value for change in transition.changes() for value in change.fact.args)
+    others = view.things.keys() - {*transition.action.args, *view.singled_out, *changed}
+    return replace(state, true=frozenset(f for f in state.true if others.isdisjoint(f.args)))
+
+
+def _with_derived(program: Program, states: Sequence[State]) -> list[State]:
     if program.vocabulary.fluents:
         states = [
             replace(
@@ -38,6 +59,13 @@ def describable(program: Program, states: Sequence[State]) -> list[State]:
         State(state.true | true[s], state.false - true[s], state.unknown | unknown[s])
         for s, state in enumerate(states)
     ]
+
+
+def kinds_in(program: Program, states: Iterable[State]) -> Constants:
+    """A `named` fluent gives a kind, which a condition may name even at first sight."""
+    named = program.vocabulary.fluents_that_are(NAMED)
+    facts = (fact for state in states if named for fact in state.true if fact.name in named)
+    return frozenset(places(fact)[1] for fact in facts)
 
 
 def is_declared(program: Program, fact: Fact) -> bool:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.language.facts import Fact
 from rulekit.language.states import Transition
+from rulekit.language.view import Trait, View
 from rulekit.loop.seeking.sightings import Sightings
-from rulekit.loop.seeking.view import Traits, View
 
-Setting = tuple[str, Traits | None, tuple[int, str] | None]
+Setting = tuple[str, frozenset[Trait] | None, tuple[int, str] | None]
 """An action's name, how its things stood, and the kind of one of them. None stands for any."""
 
 
@@ -20,15 +20,18 @@ class Experience:
     tried: Counter[Setting] = field(default_factory=Counter)
     idle: Counter[Setting] = field(default_factory=Counter)
     """How many of the latest tries in a row came to nothing."""
+    fruitful: Counter[tuple[str, frozenset[Trait]]] = field(default_factory=Counter)
     _read: int = 0
 
     def catch_up(self, knowledge: Knowledge) -> None:
         vocabulary = knowledge.definitions.vocabulary
         for step in knowledge.transitions[self._read :]:
+            before = View(vocabulary, step.before)
+            if step.error != "unobserved" or step.before == step.after:
+                self.sightings.note(before, step.action, View(vocabulary, step.after))
             if step.is_evidence:
-                before = View(vocabulary, step.before)
-                self.sightings.note(before, View(vocabulary, step.after))
                 is_idle = _came_to_nothing(before, step)
+                self.fruitful[step.action.name, before.traits(step.action)] += not is_idle
                 for setting in _settings(before, step.action):
                     self.tried[setting] += 1
                     self.idle[setting] = (self.idle[setting] + 1) * is_idle

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from rulekit.language.facts import Fact, Value
-from rulekit.language.rules import Atom, Condition, Goal, Rule, Variable
+from rulekit.language.rules import Atom, Condition, Does, Goal, Rule, Variable
+from rulekit.language.view import View
 from rulekit.language.vocabulary import NAMED
-from rulekit.loop.seeking.view import View
 
 
 def roles(view: View, conditions: Iterable[Condition]) -> list[str]:
@@ -27,6 +27,16 @@ def missing(view: View, goal: Goal) -> list[str]:
     """The kinds of which the goal needs more than have been seen."""
     needed = roles(view, goal.conditions)
     return [kind for kind in dict.fromkeys(needed) if len(_of(view, kind)) < needed.count(kind)]
+
+
+def could_meet(view: View, goal: Goal, rules: Iterable[Rule]) -> bool:
+    """False if the goal needs a fluent that nothing has, no rule gives and no look could show."""
+    vocabulary = view.vocabulary
+    needed = {
+        c.name for c in goal.conditions if isinstance(c, Atom) and c.name in vocabulary.fluents
+    }
+    given = {e.atom.name for rule in rules for e in rule.effects if e.does is not Does.REMOVE}
+    return needed <= given | {fact.name for fact in view.state.true}
 
 
 def cast(view: View, goal: Goal) -> set[Value]:

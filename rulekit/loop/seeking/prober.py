@@ -1,148 +1,116 @@
 """What to try when no rule says, among thousands of actions that nearly all do nothing."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from random import Random
 
-from rulekit.engine.prediction import predict_each
+from rulekit.engine.prediction import Prediction, predict_each
 from rulekit.language.facts import Fact, Value
 from rulekit.language.program import Program
+from rulekit.language.rules import Does
 from rulekit.language.states import State
-from rulekit.loop.seeking.experience import Experience, Setting
+from rulekit.language.view import View
+from rulekit.loop.seeking.appeal import Appeal, Brief, in_brief
+from rulekit.loop.seeking.experience import Experience
 from rulekit.loop.seeking.focus import actions_on
-from rulekit.loop.seeking.view import View
+from rulekit.loop.seeking.moment import Moment
 
 _DEPTH = 3  # known steps on the way to an unknown one
-_WIDTH = 24  # situations kept at each depth
+_WIDTH = 20  # situations kept at each depth
 _DISCOUNT = 0.8
-
-_FRUITFUL, _UNTRIED, _IDLE, _FAR_FETCHED = 1.0, 0.5, 0.1, 0.02
-_GOAL_BONUS = 1.5
+_GOOD_ENOUGH = 0.2  # to spare the deepest level
 
 
 @dataclass(frozen=True, slots=True)
 class Probe:
-    """The first step towards an action worth trying, or that action itself."""
+    """The known steps that lead to an action worth trying, and then that action."""
 
-    action: Fact
-    rules: tuple[str, ...]
-    """The rules that lead there, and those that say that this step will fail."""
-    worth: float
+    actions: tuple[Fact, ...] = ()
+    rules: tuple[str, ...] = ()
+    """The rules that lead there, and any that say that it will fail."""
     is_vetoed: bool = False
-    is_on_the_way: bool = False
+
+    def then(self, action: Fact, expected: Prediction) -> "Probe":
+        rules = tuple(dict.fromkeys((*self.rules, *expected.rules)))
+        return Probe((*self.actions, action), rules, expected.ok is False)
+
+    def rest(self) -> "Probe | None":
+        return replace(self, actions=self.actions[1:]) if self.actions[1:] else None
 
 
 class Prober:
-    """Lasts one episode. It tries what no trusted rule explains, and goes there by those rules.
+    """Lasts one episode. It tries what the given rules do not explain, and goes there by them.
 
-    Best is an action that came to something in the same setting before, and next a setting that is
-    new. It is never told what came of an action, nor what a candidate says.
+    It is never told what came of an action, nor what a withheld rule says.
     """
 
     def __init__(self, experience: Experience, random: Random) -> None:
         self._experience, self._random = experience, random
-        self._tried: Counter[Setting] = Counter()
-        self._varied: dict[str, int] = {}
+        self._tried: Counter[Brief] = Counter()
 
     def note(self, view: View, action: Fact) -> None:
         """Remember an action, whoever chose it."""
-        place = self._varied.get(action.name, -1)
-        if action.args:
-            kind = place % len(action.args), view.kind(action.args[place])
-            self._tried[action.name, view.traits(action), kind] += 1
+        self._tried[in_brief(view, action)] += 1
 
     def best(
-        self,
-        program: Program,
-        view: View,
-        actions: Sequence[Fact],
-        cast: Collection[Value],
-        barred: Collection[Fact],
-        *,
-        overrule: bool,
+        self, program: Program, now: Moment, cast: set[Value], *, overrule: bool
     ) -> Probe | None:
         """`cast` are the things of the goal. With `overrule`, a vetoed action may be tried."""
-        things = self._samples(view, cast)
-        options = [action for action in actions_on(view, things, actions) if action.args]
+        things = self._samples(now.view, cast)
+        options = [a for a in actions_on(now.view, things, now.fresh_actions()) if a.args]
         self._random.shuffle(options)
-        self._varied = _most_varied(options)
-        unseen = set(filter(view.is_unseen, things))
-        start = State(view.only(things).true)
-        best: Probe | None = None
-        level: dict[State, Probe | None] = {start: None}
-        visited = {start}
-        for depth in range(_DEPTH + 1):
-            scale = _DISCOUNT**depth
-            if best and best.worth >= _UNTRIED * scale * (1 if depth > 1 else _FRUITFUL / _UNTRIED):
-                break
-            cases = [
-                (state, action, worth * scale * (_GOAL_BONUS if set(cast) >= {*action.args} else 1))
-                for state in level
-                for action, worth in self._worth_trying(
-                    View(view.vocabulary, state), options, unseen
-                )
-                if depth or action not in barred
-            ]
-            following: dict[State, Probe | None] = {}
-            predictions = predict_each(program, [case[:2] for case in cases])
-            for (state, action, worth), expected in zip(cases, predictions, strict=True):
-                is_vetoed, way = expected.ok is False, level[state]
-                rules = (*(way.rules if way else ()), *expected.rules)
-                probe = replace(way or Probe(action, (), 0, is_vetoed), rules=rules, worth=worth)
-                if expected.add or expected.remove:
-                    after = State(state.true - expected.remove | expected.add)
-                    if after not in visited and not is_vetoed:
-                        visited.add(after)
-                        following[after] = replace(probe, is_on_the_way=True)
-                elif (overrule or not is_vetoed) and worth > (best.worth if best else 0):
-                    best = probe
-            level = dict(list(following.items())[:_WIDTH])
-        return best and replace(best, rules=tuple(dict.fromkeys(best.rules)))
+        appeal = Appeal(self._experience, self._tried, program, now.view, options, cast)
+        return _search(program, now.view.imagining(now.view.only(things).true), appeal, overrule)
+
+    def most_fruitful(self, view: View, actions: Sequence[Fact]) -> Fact | None:
+        """The action that has most often come to something with things standing so."""
+        yields = {a: self._experience.fruitful[a.name, view.traits(a)] for a in actions}
+        return max(filter(yields.get, actions), key=yields.__getitem__, default=None)
 
     def _samples(self, view: View, cast: Collection[Value]) -> set[Value]:
         """The goal's things, and one of each kind of those that do not lie in or on another."""
         things = {*cast, *view.singled_out}
         things |= view.related_to(things)
         inner = {fact.args[0] for fact in view.in_sight if len(fact.args) > 1}
-        rest = sorted(view.things.keys() - inner, key=str)
+        rest = sorted(view.things.keys() - inner - things, key=str)
         self._random.shuffle(rest)
-        kinds = set(map(view.kind, things)) if cast else set()
+        kinds = set(map(view.kind, things))
         for thing in sorted(rest, key=view.is_unseen):
             if view.kind(thing) not in kinds:
                 kinds.add(view.kind(thing))
                 things.add(thing)
         return things
 
-    def _worth_trying(
-        self, view: View, options: Sequence[Fact], unseen: Collection[Value]
-    ) -> Iterator[tuple[Fact, float]]:
-        tried, idle = self._experience.tried, self._experience.idle
-        for action in options:
-            traits, place = view.traits(action), self._varied[action.name]
-            kind = place, view.kind(action.args[place])
-            is_at_hand = view.at_hand.issuperset(action.args)
-            # How an unseen thing stands is not known, so any way that it stood before counts.
-            is_guess = is_at_hand and any(value in unseen for value in action.args)
-            setting: Setting = action.name, None if is_guess else traits, kind
-            if not is_at_hand:
-                setting = action.name, traits, None
-            if not tried[setting]:
-                worth = _UNTRIED if is_at_hand else _FAR_FETCHED
-            else:
-                worth = (
-                    (_IDLE if is_at_hand else _FAR_FETCHED / 2) / idle[setting]
-                    if idle[setting]
-                    else _FRUITFUL
-                )
-            if is_at_hand or worth >= _FAR_FETCHED / 4:
-                yield action, worth / (1 + 20 * self._tried[action.name, traits, kind])
 
-
-def _most_varied(actions: Sequence[Fact]) -> dict[str, int]:
-    """For each action, the place with the most things to choose from."""
-    values: dict[str, dict[int, set[Value]]] = defaultdict(lambda: defaultdict(set))
-    for action in actions:
-        for place, value in enumerate(action.args):
-            values[action.name][place].add(value)
-    return {name: max(sets, key=lambda place: len(sets[place])) for name, sets in values.items()}
+def _search(program: Program, start: View, appeal: Appeal, overrule: bool) -> Probe | None:
+    """Breadth first over the situations that the rules can reach, for the best action in any."""
+    changing = (r for r in program.rules if any(e.does is not Does.REVEAL for e in r.effects))
+    moves = {rule.action.name for rule in changing}
+    best, most = None, 0.0
+    level, visited = {start.state: Probe()}, {start.state}
+    for depth in range(_DEPTH + 1):
+        scale = _DISCOUNT**depth
+        cases = [
+            (state, action, worth * scale)
+            for state, way in level.items()
+            for action, worth in appeal.of_each(start.imagining(state.true))
+            if action.name not in (step.name for step in way.actions[-1:])
+            and (worth * scale > most or action.name in moves)
+        ]
+        following = {}
+        predictions = predict_each(program, [case[:2] for case in cases])
+        for (state, action, worth), expected in zip(cases, predictions, strict=True):
+            probe = level[state].then(action, expected)
+            after = State(state.true - expected.remove | expected.add)
+            if not (after in visited or probe.is_vetoed or appeal.lets_go(expected)):
+                visited.add(after)
+                following[after] = probe
+            if expected.rules and not probe.is_vetoed:
+                worth *= appeal.of_repeating(action)
+            if worth > most and (overrule or not probe.is_vetoed):
+                best, most = probe, worth
+        is_last_worthwhile = depth + 1 == _DEPTH and most >= _GOOD_ENOUGH
+        level = {} if is_last_worthwhile else dict(islice(following.items(), _WIDTH))
+    return best

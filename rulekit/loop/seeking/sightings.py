@@ -3,18 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from rulekit.language.facts import ANY
-from rulekit.loop.seeking.view import View
+from rulekit.language.facts import ANY, Fact
+from rulekit.language.view import View
 
 
 @dataclass
 class Sightings:
     looks: Counter[str] = field(default_factory=Counter)
-    """For each kind of place, the steps that showed something new of one."""
+    """For each kind of place, the steps spent on seeing into one."""
     finds: dict[str, Counter[str]] = field(default_factory=dict)
     """For each kind of place, how many of them held each kind of thing."""
 
-    def note(self, before: View, after: View) -> None:
+    def note(self, before: View, action: Fact, after: View) -> None:
         for place, question in before.hiding_places():
             kind = before.kind(place)
             if question not in after.state.unknown:
@@ -22,7 +22,7 @@ class Sightings:
                 found = {after.kind(fact.args[question.args.index(ANY)]) for fact in facts}
                 self.finds.setdefault(kind, Counter()).update(found)
                 self.looks[kind] += 1
-            elif place in after.singled_out and before.is_unseen(place) > after.is_unseen(place):
+            elif action.args == (place,) and before.is_unseen(place):
                 self.looks[kind] += 1
 
     def promise(self, wanted: str, place: str) -> float:

@@ -4,12 +4,18 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cached_property
 
-from rulekit.language.facts import ANY, Fact, Pattern, Value
+from rulekit.language.facts import ANY, Fact, Pattern, Value, Wildcard
 from rulekit.language.states import State
 from rulekit.language.vocabulary import NAMED, Vocabulary
 
-Traits = frozenset[tuple[str, tuple[int, ...]]]
-"""The fluents that hold of an action's things, each with the places of those in the action."""
+_FEW = 2
+
+Trait = tuple[str, tuple[int | str | Wildcard, ...]]
+"""A fluent about an action's things, each given by its place in the action.
+
+A string stands for the thing that a fluent singles out: `("in", (0, "at"))` says that the first
+thing is in whatever the agent is at.
+"""
 
 
 class View:
@@ -18,6 +24,13 @@ class View:
         self.things = vocabulary.things_in(state.true)
         named = vocabulary.fluents_that_are(NAMED)
         self._kinds = {f.args[0]: str(f.args[1]) for f in state.true if f.name in named}
+        self._patchy = {pattern.name for pattern in state.unknown}
+
+    def imagining(self, facts: frozenset[Fact]) -> "View":
+        """The same view of a state that has these facts, and no unknowns."""
+        view = View(self.vocabulary, State(facts))
+        view._patchy = self._patchy
+        return view
 
     def kind(self, value: Value) -> str:
         """What a thing is called, or else its type. Any other value is its own kind."""
@@ -30,10 +43,19 @@ class View:
         return [f for f in self.state.true if f.name in fluents and not fluents[f.name].trait]
 
     @cached_property
+    def pointers(self) -> list[Fact]:
+        """The facts of one argument that are known to hold of few things, such as being held."""
+        facts = [f for f in self.in_sight if len(f.args) == 1 and f.name not in self._patchy]
+        counts = Counter(fact.name for fact in facts)
+        return [fact for fact in facts if counts[fact.name] <= _FEW]
+
+    @cached_property
     def singled_out(self) -> set[Value]:
-        """The things of which something is true that is true of no other, such as being held."""
-        counts = Counter(fact.name for fact in self.in_sight)
-        return {f.args[0] for f in self.in_sight if len(f.args) == 1 and counts[f.name] == 1}
+        return {fact.args[0] for fact in self.pointers}
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        return set(map(self.kind, self.things))
 
     @cached_property
     def at_hand(self) -> set[Value]:
@@ -45,10 +67,27 @@ class View:
         """What the things stand in a relation to: `box` for `key`, given `in(key, box)`."""
         return {v for f in self.in_sight if f.args[:1] and f.args[0] in things for v in f.args[1:]}
 
-    def traits(self, action: Fact) -> Traits:
-        places = {value: place for place, value in enumerate(action.args)}
-        about = (fact for fact in self.in_sight if all(value in places for value in fact.args))
-        return frozenset((f.name, tuple(places[value] for value in f.args)) for f in about)
+    def traits(self, action: Fact) -> frozenset[Trait]:
+        """How the action's things stand."""
+        places: dict[Value, int | str] = {fact.args[0]: fact.name for fact in self.pointers}
+        places |= {value: place for place, value in enumerate(action.args)}
+        # Only the subject of a fact is described by it: a box is no different for what it holds.
+        about = (f for f in self.in_sight if not f.args or f.args[0] in action.args)
+        return frozenset(
+            (fact.name, tuple(places[value] for value in fact.args))
+            for fact in about
+            if all(value in places for value in fact.args)
+        )
+
+    def is_known(self, trait: Trait, action: Fact) -> bool:
+        name, places = trait
+        pointed = {fact.name: fact.args[0] for fact in self.pointers}
+        args = tuple(
+            action.args[p] if isinstance(p, int) else pointed.get(str(p), ANY) for p in places
+        )
+        if ANY not in args:
+            return self.state.truth(Fact(name, args)) is not None  # type: ignore[arg-type]
+        return not any(pattern.overlaps(Pattern(name, args)) for pattern in self.state.unknown)
 
     def is_unseen(self, thing: Value) -> bool:
         """Whether something that would be in sight at the thing is still unknown."""

@@ -1,0 +1,62 @@
+"""Proposing rules by generalisation, in a world whose things are seen a few at a time."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, permutations
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.events import Status
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.beliefs.lifecycle import retire
+from rulekit.engine.claims import Claim, discoveries
+from rulekit.engine.generalisation import generalise
+from rulekit.engine.verdicts import Finding, Result, Verdict
+from rulekit.language.facts import Fact
+from rulekit.language.rules import Does, Rule
+from rulekit.language.subsumption import entails
+
+_WINDOW = 200  # of the latest uses of the action
+
+
+def generalisations(
+    knowledge: Knowledge, at: int, surprises: Sequence[Result], verdicts: Mapping[str, Verdict]
+) -> list[Rule]:
+    """Rules for some of the surprises, and for what the step showed that no rule said it would."""
+    step, vocabulary = knowledge.transitions[at], knowledge.definitions.vocabulary
+    live = [belief for belief in knowledge.about[step.action.signature] if belief.is_live]
+    borne_out = (
+        b for b in live if b.name in verdicts and verdicts[b.name].finding is Finding.SUPPORT
+    )
+    stated = {effect.atom.name for belief in borne_out for effect in belief.rule.effects}
+    is_inert = all(effect.does is Does.REVEAL for belief in live for effect in belief.rule.effects)
+    shown = (
+        c for c in discoveries(vocabulary, step, may_be_a_look=is_inert) if c.name not in stated
+    )
+    claims = [c for c in chain((_claim(s, step.action) for s in surprises), shown) if c is not None]
+    if not claims:
+        return []
+    uses = knowledge.uses[step.action.signature][-_WINDOW:]
+    history = [knowledge.transitions[position] for position in uses]
+    return generalise(vocabulary, history, claims, _breaks(live, uses))
+
+
+def withdraw_narrower(knowledge: Knowledge, at: int) -> None:
+    """Retire each candidate that its author has just replaced with a wider one."""
+    action = knowledge.transitions[at].action.signature
+    candidates = [b for b in knowledge.about[action] if b.status is Status.CANDIDATE]
+    for new, old in permutations(candidates, 2):
+        is_replaced = new.origin == at != old.origin and new.author == old.author and old.is_live
+        if is_replaced and entails(new.rule, old.rule):
+            retire(knowledge, old, at, f"{new.name} says all that it says", ())
+
+
+def _claim(result: Result, action: Fact) -> Claim | bool | None:
+    if isinstance(result, bool):
+        return result
+    return Claim.of(Does.ADD if result.became else Does.REMOVE, result.fact, action)
+
+
+def _breaks(beliefs: Sequence[Belief], uses: Sequence[int]) -> list[int]:
+    """Where the latest runs of support for an effect ended, as places among the uses."""
+    runs = (b.broken_runs.items() for b in beliefs if b.rule.effects)
+    ends = {position for position, run in chain(*runs) if run > 1 and position in uses}
+    return [uses.index(position) for position in sorted(ends)[-2:]]

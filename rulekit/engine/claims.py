@@ -1,0 +1,78 @@
+"""What a step did to, or showed of, the action's own things."""
+
+from typing import NamedTuple
+
+from rulekit.engine.search.drafts import variable
+from rulekit.language.facts import ANY, Fact, Pattern, Wildcard
+from rulekit.language.rules import Atom, Does, Effect
+from rulekit.language.states import State, Transition
+from rulekit.language.vocabulary import Vocabulary
+
+
+class Claim(NamedTuple):
+    """An effect, with each of its things given by its place in the action."""
+
+    does: Does
+    name: str
+    places: tuple[int | Wildcard, ...]
+
+    @classmethod
+    def of(cls, does: Does, about: Fact | Pattern, action: Fact) -> "Claim | None":
+        """None if it is about anything but the action's things."""
+        if any(arg is not ANY and arg not in action.args for arg in about.args):
+            return None
+        places = (arg if arg is ANY else action.args.index(arg) for arg in about.args)
+        return cls(does, about.name, tuple(places))
+
+    @property
+    def effect(self) -> Effect:
+        terms = (place if place is ANY else variable(place) for place in self.places)
+        return Effect(self.does, Atom(self.name, tuple(terms)))
+
+    def held(self, step: Transition) -> bool | None:
+        """Whether the step bore it out. None if nothing was at risk, or nothing was seen.
+
+        For a proposal, though not for a verdict, a refused action is taken to have done nothing.
+        """
+        about = Pattern(
+            self.name, tuple(p if p is ANY else step.action.args[p] for p in self.places)
+        )
+        before, after = _truth(step.before, about), _truth(step.after, about)
+        if self.does is Does.REVEAL:
+            return False if after is None else before is None or None
+        if after is None:
+            return False if step.ok is False else None
+        if after == before == (self.does is Does.ADD):
+            return None
+        return after == (self.does is Does.ADD)
+
+
+def discoveries(vocabulary: Vocabulary, step: Transition, *, may_be_a_look: bool) -> list[Claim]:
+    """What was unknown of the action's things and is now known, as the step's likely doing.
+
+    That is mostly that it reveals the fact. But a hidden fact is only revealed by a description:
+    an action on one thing that shows all its hidden facts. Any other action that changes nothing
+    in sight is suspected of having made the fact true.
+    """
+    types = vocabulary.things_in(step.before.true)
+    things = [thing for thing in step.action.args if thing in types]
+    questions = [Pattern(*fact) for t in things for fact in vocabulary.facts_of(t, types[t])]
+    questions += sorted((p for p in step.before.unknown if {*p.args} > {ANY}), key=str)
+    hidden = vocabulary.hidden_facts(things, step.before.true)
+    is_whole = all(step.after.truth(fact) is not None for fact in hidden)
+    is_description = may_be_a_look and len(things) == 1 and is_whole
+    claims = []
+    for question in questions if step.ok is not False else ():
+        if (claim := Claim.of(Does.REVEAL, question, step.action)) and claim.held(step):
+            if is_description or question not in [Pattern(*fact) for fact in hidden]:
+                claims.append(claim)
+            elif _truth(step.after, question) and not step.changes():
+                claims.append(claim._replace(does=Does.ADD))
+    return claims
+
+
+def _truth(state: State, pattern: Pattern) -> bool | None:
+    """For a pattern with `_`, only whether it is known."""
+    if ANY not in pattern.args:
+        return state.truth(Fact(pattern.name, pattern.args))  # type: ignore[arg-type]
+    return None if any(unknown.overlaps(pattern) for unknown in state.unknown) else False

@@ -1,0 +1,70 @@
+"""The facts that some rules could read or write, once the action is given."""
+
+from collections.abc import Iterable, Sequence
+
+from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
+from rulekit.language.program import Program
+from rulekit.language.rules import Atom, Rule, Term, Variable
+from rulekit.language.safety import dependencies
+from rulekit.language.states import State
+
+_Slot = int | tuple[Value | Wildcard]
+"""A place in the action, or a wrapped constant or `_`."""
+
+
+class Relevance:
+    """`in(Item, Box)` under `take(Item, Box)` concerns one fact, however large the state is."""
+
+    def __init__(self, program: Program, uses: Iterable[tuple[Rule, Atom]]) -> None:
+        derivations = [*program.derivations, *program.vocabulary.implied()]
+        derived = {derivation.head.signature for derivation in derivations}
+        self._shapes: dict[Signature, set[tuple[_Slot, ...]]] = {}
+        for rule, atom in uses:
+            # One value of a single-valued fluent decides the others.
+            single = program.vocabulary.single_positions(*atom.signature)
+            terms = (ANY if i in single else term for i, term in enumerate(atom.args))
+            self._add(atom.signature, [_slot(term, rule.action) for term in terms])
+        for signature in dependencies(derivations, derived.intersection(self._shapes)):
+            self._add(signature, [(ANY,)] * signature[1])
+
+    def part_of(self, state: State, action: Fact) -> State:
+        wanted = {
+            name: [
+                Pattern(name, tuple(action.args[s] if isinstance(s, int) else s[0] for s in shape))
+                for signature, shapes in self._shapes.items()
+                if signature[0] == name
+                for shape in shapes
+            ]
+            for name, _ in self._shapes
+        }
+
+        def kept(facts: Iterable[Fact]) -> frozenset[Fact]:
+            named = (fact for fact in facts if fact.name in wanted)
+            return frozenset(f for f in named if any(p.overlaps(f) for p in wanted[f.name]))
+
+        if not state.unknown:
+            return State(kept(state.true))
+        if EVERYTHING in state.unknown:
+            unknown = [pattern for patterns in wanted.values() for pattern in patterns]
+        else:
+            pairs = ((u, pattern) for u in state.unknown for pattern in wanted.get(u.name, ()))
+            unknown = [_meet(one, other) for one, other in pairs if one.overlaps(other)]
+        return State(kept(state.true), kept(state.false), frozenset(unknown))
+
+    def _add(self, signature: Signature, slots: Sequence[_Slot]) -> None:
+        shapes = self._shapes.setdefault(signature, set())
+        widest = ((ANY,),) * signature[1]
+        shapes.add(tuple(slots))
+        if widest in shapes:
+            shapes.intersection_update([widest])
+
+
+def _slot(term: Term, action: Atom) -> _Slot:
+    if not isinstance(term, Variable):
+        return (term,)
+    return action.args.index(term) if term in action.args else (ANY,)
+
+
+def _meet(one: Pattern, other: Pattern) -> Pattern:
+    pairs = zip(one.args, other.args, strict=True)
+    return Pattern(one.name, tuple(b if a is ANY else a for a, b in pairs))

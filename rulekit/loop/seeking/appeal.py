@@ -1,0 +1,100 @@
+"""How much an action is worth trying."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from rulekit.engine.prediction import Prediction
+from rulekit.language.facts import Fact, Value
+from rulekit.language.program import Program
+from rulekit.language.view import Trait, View
+from rulekit.loop.seeking.experience import Experience, Setting
+
+_FRUITFUL, _UNTRIED, _IDLE, _FAR_FETCHED = 1.0, 0.5, 0.05, 0.02
+_UNDERSTOOD = 0.2  # the share of that, for an action that has a rule already
+_GOAL_BONUS = 1.4  # for each of the goal's things in the action
+_REPEATED = 20  # how much less a second try in one episode is worth
+_FAR_TRIES = 3
+
+Brief = tuple[str, frozenset[Trait], tuple[str, ...]]
+
+
+def in_brief(view: View, action: Fact) -> Brief:
+    """An action's name, how its things stand, and their kinds."""
+    return action.name, view.traits(action), tuple(map(view.kind, action.args))
+
+
+class Appeal:
+    """Best is a setting in which the action came to something before, and next a new one.
+
+    With its things at hand, an action is worth a try with each kind of thing. Otherwise it is
+    far-fetched, and a few tries with any kind will do.
+    """
+
+    def __init__(
+        self,
+        experience: Experience,
+        tried: Counter[Brief],
+        program: Program,
+        view: View,
+        options: Sequence[Fact],
+        cast: set[Value],
+    ) -> None:
+        self._experience, self._tried, self._options, self._cast = experience, tried, options, cast
+        self._unseen = set(filter(view.is_unseen, {v for a in options for v in a.args}))
+        self._varied = _most_varied(options)
+        self._understood = {rule.action.name for rule in program.rules if rule.effects}
+
+    def of_each(self, view: View) -> Iterator[tuple[Fact, float]]:
+        """The options in an imagined situation, less those that are not worth a thought."""
+        for action in self._options:
+            if view.at_hand.issuperset(action.args):
+                worth: float | None = self._at_hand(view, action)
+            else:
+                worth = (
+                    self._far(view, action) if len(action.args) == 1 or not view.at_hand else None
+                )
+            if worth is not None:
+                bonus = _GOAL_BONUS ** len(self._cast.intersection(action.args))
+                yield action, worth * bonus / (1 + _REPEATED * self._tried[in_brief(view, action)])
+
+    def of_repeating(self, action: Fact) -> float:
+        """The share of its worth that an action keeps although a rule speaks of it.
+
+        That rule may tell only part, and another about the rest can get support in no other way.
+        """
+        return _UNDERSTOOD if len(action.args) > 1 and self._cast.issuperset(action.args) else 0
+
+    def lets_go(self, expected: Prediction) -> bool:
+        """Whether a step would put one of the goal's things out of hand, and take up nothing."""
+        lost = (fact for fact in expected.remove if len(fact.args) == 1)
+        gained = any(len(fact.args) == 1 for fact in expected.add)
+        return not gained and any(fact.args[0] in self._cast for fact in lost)
+
+    def _at_hand(self, view: View, action: Fact) -> float:
+        place, is_understood = self._varied[action.name], action.name in self._understood
+        # How an unseen thing stands is not known, so any way in which such things stood counts.
+        traits = view.traits(action) if self._unseen.isdisjoint(action.args) else None
+        setting: Setting = action.name, traits, (place, view.kind(action.args[place]))
+        if traits is None and is_understood:
+            return 0
+        if not self._experience.tried[setting]:
+            return _UNTRIED * (_UNDERSTOOD if is_understood else 1)
+        idle = self._experience.idle[setting]
+        return _IDLE / idle if idle else _FRUITFUL
+
+    def _far(self, view: View, action: Fact) -> float | None:
+        setting: Setting = action.name, view.traits(action), None
+        if not self._experience.tried[setting]:
+            return _FAR_FETCHED
+        if not (idle := self._experience.idle[setting]):
+            return _FRUITFUL
+        return _FAR_FETCHED / 2 if idle < _FAR_TRIES and not view.at_hand else None
+
+
+def _most_varied(actions: Sequence[Fact]) -> dict[str, int]:
+    """For each action, the place with the most things to choose from."""
+    values: dict[str, dict[int, set[Value]]] = defaultdict(lambda: defaultdict(set))
+    for action in actions:
+        for place, value in enumerate(action.args):
+            values[action.name][place].add(value)
+    return {name: max(sets, key=lambda place: len(sets[place])) for name, sets in values.items()}

@@ -1,0 +1,73 @@
+"""What the agent has before it at one decision, and the plans that it can make from there."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from rulekit.engine.planning import Plan, Planner
+from rulekit.language.facts import Fact, Pattern, Value
+from rulekit.language.program import Program
+from rulekit.language.rules import Goal, Rule
+from rulekit.language.view import View
+from rulekit.loop.seeking.focus import actions_on, could_meet, focus
+from rulekit.loop.world import Observation
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Each plan is made among the few things that it could need, and trusts the given program."""
+
+    seen: Observation
+    view: View
+    """The state as seen, with what is expected of hidden facts."""
+    refused: Collection[Fact]
+    """Actions that have been refused in this very situation."""
+    fruitless: Collection[Fact]
+    """Those, and the ones that were seen to do nothing."""
+    seed: int
+
+    def fresh_actions(self) -> list[Fact]:
+        return [action for action in self.seen.actions if action not in self.fruitless]
+
+    def reach(
+        self, program: Program, goal: Goal, things: Iterable[Value], horizon: int
+    ) -> Plan | None:
+        if not could_meet(self.view, goal, program.rules):
+            return None
+        plan = self._planner(program, things, horizon).reach(goal)
+        is_blocked = plan and plan.actions and plan.actions[0] in self.refused
+        return self._sidestep(plan) if plan and is_blocked else plan
+
+    def is_met(self, program: Program, goal: Goal, things: Iterable[Value]) -> bool:
+        return self._planner(program, things, horizon=0).reach(goal) is not None
+
+    def look(self, program: Program, questions: Sequence[Pattern], horizon: int) -> Plan | None:
+        """A plan whose last action answers one of the questions."""
+        things = {arg for question in questions for arg in question.args}
+        planner = self._planner(program, (t for t in self.view.things if t in things), horizon)
+        true = planner.state.true & self.seen.state.true
+        state = replace(planner.state, true=true, unknown=frozenset(questions))
+        return self._if_fresh(replace(planner, state=state).look())
+
+    def test(
+        self, program: Program, rule: Rule, things: Iterable[Value], horizon: int
+    ) -> Plan | None:
+        return self._if_fresh(self._planner(program, things, horizon, rule).test(rule))
+
+    def _planner(
+        self, program: Program, things: Iterable[Value], horizon: int, *tested: Rule
+    ) -> Planner:
+        rules = (*program.rules, *tested)
+        near = focus(self.view, things, rules)
+        useful = {rule.action.name for rule in rules if rule.effects}
+        options = actions_on(self.view, near, (a for a in self.seen.actions if a.name in useful))
+        return Planner(program, self.view.only(near), options, self.seen.tries, horizon, self.seed)
+
+    def _if_fresh(self, plan: Plan | None) -> Plan | None:
+        return None if plan and plan.actions[0] in self.fruitless else plan
+
+    def _sidestep(self, plan: Plan) -> Plan | None:
+        """The first action was refused here for no known reason, so try it from somewhere else."""
+        name, args = plan.actions[0]
+        alike = (action for action in self.fresh_actions() if action.name == name)
+        other = next((a for a in alike if self.view.at_hand.isdisjoint(a.args)), None)
+        return replace(plan, actions=(other,)) if other and len(args) == 1 else None
