@@ -5,14 +5,14 @@ python -m benchmarks.drift [--split dev] [--streams 20] [--jobs 2] [--agents ful
 
 import argparse
 import math
-import random
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from benchmarks.intervals import bootstrap, wilson
 from rulekit import run
 from rulekit.worlds.minigrid import SWITCHES
 
@@ -68,19 +68,6 @@ def play(seed: int, switch: str, agent: Any, split: str) -> Stream:
         bool(stale) and all(final[name].status == "retired" for name in stale),
         min(commits, default=math.inf),
     )
-
-
-def bootstrap(values: Sequence[float], statistic: Callable[..., float]) -> tuple[float, float]:
-    """A 95% interval from resampling whole streams, since episodes of one are not independent."""
-    draw = random.Random(0)
-    resampled = sorted(statistic(draw.choices(values, k=len(values))) for _ in range(4000))
-    return resampled[100], resampled[-101]
-
-
-def wilson(wins: int, trials: int, z: float = 1.96) -> tuple[float, float]:
-    centre = wins + z * z / 2
-    spread = z * math.sqrt(wins * (trials - wins) / trials + z * z / 4)
-    return (centre - spread) / (trials + z * z), (centre + spread) / (trials + z * z)
 
 
 def success(streams: Sequence[Stream], window: slice) -> str:

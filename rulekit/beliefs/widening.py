@@ -11,7 +11,7 @@ from rulekit.engine.claims import Claim, discoveries
 from rulekit.engine.generalisation import generalise
 from rulekit.engine.verdicts import Finding, Result, Verdict
 from rulekit.language.facts import Fact
-from rulekit.language.rules import Does, Rule
+from rulekit.language.rules import Does, Effect, Rule
 from rulekit.language.subsumption import entails
 
 _WINDOW = 200  # of the latest uses of the action
@@ -23,15 +23,15 @@ def generalisations(
     """Rules for some of the surprises, and for what the step showed that no rule said it would."""
     step, vocabulary = knowledge.transitions[at], knowledge.definitions.vocabulary
     live = [belief for belief in knowledge.about[step.action.signature] if belief.is_live]
-    borne_out = (
-        b for b in live if b.name in verdicts and verdicts[b.name].finding is Finding.SUPPORT
-    )
-    stated = {effect.atom.name for belief in borne_out for effect in belief.rule.effects}
+    supported = {name for name, verdict in verdicts.items() if verdict.finding is Finding.SUPPORT}
+    stated = [effect for b in live if b.name in supported for effect in b.rule.effects]
     is_inert = all(effect.does is Does.REVEAL for belief in live for effect in belief.rule.effects)
-    shown = (
-        c for c in discoveries(vocabulary, step, may_be_a_look=is_inert) if c.name not in stated
+    claims = [claim for s in surprises if (claim := _claim(s, step.action)) is not None]
+    claims += (
+        claim
+        for claim in discoveries(vocabulary, step, may_be_a_look=is_inert)
+        if not any(_accounts_for(effect, claim) for effect in stated)
     )
-    claims = [c for c in chain((_claim(s, step.action) for s in surprises), shown) if c is not None]
     if not claims:
         return []
     uses = knowledge.uses[step.action.signature][-_WINDOW:]
@@ -47,6 +47,11 @@ def withdraw_narrower(knowledge: Knowledge, at: int) -> None:
         is_replaced = new.origin == at != old.origin and new.author == old.author and old.is_live
         if is_replaced and entails(new.rule, old.rule):
             retire(knowledge, old, at, f"{new.name} says all that it says", ())
+
+
+def _accounts_for(effect: Effect, claim: Claim) -> bool:
+    """An action that did what a rule said is not suspected of having done more, unseen."""
+    return effect.atom.name == claim.name or effect.does is claim.does is Does.ADD
 
 
 def _claim(result: Result, action: Fact) -> Claim | bool | None:

@@ -1,7 +1,7 @@
 """Making a rule that a search found read like one that a person wrote."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, count
 
@@ -73,8 +73,8 @@ def _with_a_variable(rule: Rule) -> Rule:
 def _types(rule: Rule, vocabulary: Vocabulary) -> dict[Variable, str]:
     """The most specific declared type of each variable that has one."""
 
-    def uses() -> Iterator[tuple[Term, str]]:
-        for atom in (rule.action, *atoms_in(rule.conditions)):
+    def uses(atoms: Iterable[Atom]) -> Iterator[tuple[Term, str]]:
+        for atom in atoms:
             declared = vocabulary.actions if atom is rule.action else vocabulary.fluents
             if atom.name in declared:
                 kinds = (parameter.type for parameter in declared[atom.name].parameters)
@@ -82,7 +82,10 @@ def _types(rule: Rule, vocabulary: Vocabulary) -> dict[Variable, str]:
             elif atom.name in vocabulary.types:
                 yield from ((term, atom.name) for term in atom.args)
 
-    by_depth = sorted(uses(), key=lambda use: len(vocabulary.lineage(use[1])))
+    # What a variable must not be says less of its type than what it must be.
+    asserted = set(uses(c for c in (rule.action, *rule.conditions) if isinstance(c, Atom)))
+    every = uses((rule.action, *atoms_in(rule.conditions)))
+    by_depth = sorted(every, key=lambda use: (use in asserted, len(vocabulary.lineage(use[1]))))
     return {t: kind for t, kind in by_depth if isinstance(t, Variable) and kind != "any"}
 
 

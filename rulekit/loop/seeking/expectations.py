@@ -1,6 +1,5 @@
 """What the agent takes to be so of hidden facts, while it has not seen them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from rulekit.engine.prediction import predict
@@ -15,37 +14,54 @@ class Expectations:
 
     def __init__(self) -> None:
         self._truths: dict[Fact, bool] = {}
-        self.rules: set[Rule] = set()
-        """The rules whose word has been taken."""
+        self._grounds: dict[Fact, list[Rule]] = {}
         self.unchecked: list[Fact] = []
         """What the last step may have changed unseen."""
+
+    @property
+    def rest_on_rules(self) -> bool:
+        return bool(self._grounds)
 
     def believed(self, state: State) -> State:
         guesses = {f: truth for f, truth in self._truths.items() if state.truth(f) is None}
         true = {fact for fact, truth in guesses.items() if truth}
         return replace(state, true=state.true | true, false=state.false | (guesses.keys() - true))
 
-    def follow(self, program: Program, step: Transition, *, is_probe: bool) -> None:
-        """After a planned step the rules say what changed. After a probe, anything may have."""
+    def follow(self, program: Program, step: Transition, *, is_probe: bool) -> list[Rule]:
+        """Move on by one step, and return the rules whose word it has shown to be false.
+
+        After a planned step, the program says what changed. After a probe, anything may have.
+        """
+        before = self.believed(step.before)
+        seen = {f: truth for f in self._truths if (truth := step.after.truth(f)) is not None}
+        wrong = [f for f, truth in seen.items() if truth != self._truths[f]]
+        misleading = [rule for fact in wrong for rule in self._grounds.get(fact, ())]
+        self._forget(list(seen))
+
         hidden = program.vocabulary.hidden_facts(step.action.args, step.before.true)
         unseen = [fact for fact in hidden if step.after.truth(fact) is None]
-        before = self.believed(step.before)
         self.unchecked = []
         if is_probe and step.ok is not False:
-            self._forget(hidden)
+            self._forget(unseen)
             self.unchecked = unseen
         elif unseen:
-            self._truths |= {f: t for f in unseen if (t := before.truth(f)) is not None}
+            self._truths |= {f: truth for f in unseen if (truth := before.truth(f)) is not None}
             expected = predict(program, before, step.action)
-            self.unchecked = [f for f in unseen if f in expected.add | expected.remove]
-            if self.unchecked and step.ok is not False:
-                self._truths |= {fact: fact in expected.add for fact in self.unchecked}
-                self.rules.update(rule for rule in program.rules if rule.name in expected.rules)
+            self.unchecked = [fact for fact in unseen if fact in expected.add | expected.remove]
+            rules = [r for r in program.rules if r.name in expected.rules and r.effects]
+            if step.ok is False:
+                return misleading + rules * bool(self.unchecked)
+            self._truths |= {fact: fact in expected.add for fact in self.unchecked}
+            self._grounds |= dict.fromkeys(self.unchecked, rules)
+        return misleading
 
-    def give_up(self) -> set[Rule]:
-        """Forget them all, and return the rules that were behind them."""
-        rules, self.rules, self._truths = self.rules, set(), {}
+    def give_up(self) -> list[Rule]:
+        """Forget what rules have said and nobody has seen, and return those rules."""
+        rules = [rule for rules in self._grounds.values() for rule in rules]
+        self._forget(list(self._grounds))
         return rules
 
-    def _forget(self, facts: Sequence[Fact]) -> None:
-        self._truths = {fact: truth for fact, truth in self._truths.items() if fact not in facts}
+    def _forget(self, facts: list[Fact]) -> None:
+        for fact in facts:
+            self._truths.pop(fact, None)
+            self._grounds.pop(fact, None)

@@ -37,6 +37,10 @@ class Experience:
                     self.idle[setting] = (self.idle[setting] + 1) * is_idle
         self._read = len(knowledge.transitions)
 
+    def is_idle(self, view: View, action: Fact) -> bool:
+        """Whether the action came to nothing when last taken with its things standing so."""
+        return self.idle[action.name, view.traits(action), None] > 0
+
 
 def _settings(view: View, action: Fact) -> Iterator[Setting]:
     traits = view.traits(action)

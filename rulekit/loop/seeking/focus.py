@@ -30,12 +30,12 @@ def missing(view: View, goal: Goal) -> list[str]:
 
 
 def could_meet(view: View, goal: Goal, rules: Iterable[Rule]) -> bool:
-    """False if the goal needs a fluent that nothing has, no rule gives and no look could show."""
+    """False if the goal needs a fluent that nothing is known to have and no rule gives."""
     vocabulary = view.vocabulary
     needed = {
         c.name for c in goal.conditions if isinstance(c, Atom) and c.name in vocabulary.fluents
     }
-    given = {e.atom.name for rule in rules for e in rule.effects if e.does is not Does.REMOVE}
+    given = {e.atom.name for rule in rules for e in rule.effects if e.does is Does.ADD}
     return needed <= given | {fact.name for fact in view.state.true}
 
 
@@ -72,11 +72,16 @@ def _of(view: View, kind: str) -> list[Value]:
 
 
 def _nearest(view: View, kind: str, fitting: Sequence[Fact] = ()) -> list[Value]:
-    """The things of a kind, first those of which most is as wanted, and then the handiest."""
+    """The things of a kind, first those of which most is as wanted, and then the handiest.
+
+    Lying in the right place counts for less than being in hand. Otherwise the agent would take
+    one thing from there, and at once prefer the next.
+    """
 
     def remoteness(thing: Value) -> tuple[object, ...]:
-        fits = sum(thing in fact.args for fact in fitting)
-        distances = thing not in view.singled_out, thing not in view.at_hand, view.is_unseen(thing)
-        return -fits, *distances, str(thing)
+        facts = [fact for fact in fitting if thing in fact.args]
+        merit = sum(fact.args[-1] == thing for fact in facts)
+        distances = thing not in view.at_hand, view.is_unseen(thing), str(thing)
+        return -merit, thing not in view.singled_out, -len(facts), *distances
 
     return sorted(_of(view, kind), key=remoteness)

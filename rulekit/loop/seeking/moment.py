@@ -8,6 +8,7 @@ from rulekit.language.facts import Fact, Pattern, Value
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal, Rule
 from rulekit.language.view import View
+from rulekit.language.vocabulary import HIDDEN
 from rulekit.loop.seeking.focus import actions_on, could_meet, focus
 from rulekit.loop.world import Observation
 
@@ -20,7 +21,7 @@ class Moment:
     view: View
     """The state as seen, with what is expected of hidden facts."""
     refused: Collection[Fact]
-    """Actions that have been refused in this very situation."""
+    """Actions that were refused in this very situation, or that keep leading back to it."""
     fruitless: Collection[Fact]
     """Those, and the ones that were seen to do nothing."""
     seed: int
@@ -33,7 +34,11 @@ class Moment:
     ) -> Plan | None:
         if not could_meet(self.view, goal, program.rules):
             return None
-        plan = self._planner(program, things, horizon).reach(goal)
+        planner = self._planner(program, things, horizon)
+        # To hope that a hidden fact holds already would nearly always be in vain.
+        hidden = program.vocabulary.fluents_that_are(HIDDEN)
+        unknown = frozenset(p for p in planner.state.unknown if p.name not in hidden)
+        plan = replace(planner, state=replace(planner.state, unknown=unknown)).reach(goal)
         is_blocked = plan and plan.actions and plan.actions[0] in self.refused
         return self._sidestep(plan) if plan and is_blocked else plan
 

@@ -26,6 +26,7 @@ from rulekit.loop.world import Observation
 
 _PLACES_CONSIDERED = 4
 _NEAR = 3  # the longest way to a look or a test
+_ROUNDS = 3  # of the same step in the same situation, before it counts as going in circles
 _WHIMS = 3  # idle tries in a curious episode
 
 
@@ -53,6 +54,7 @@ class Seeker:
         self._tested: set[str] = set()
         self._refused: dict[frozenset[Fact], set[Fact]] = defaultdict(set)
         self._fruitless: dict[frozenset[Fact], set[Fact]] = defaultdict(set)
+        self._taken: Counter[tuple[frozenset[Fact], Fact]] = Counter()
         self._rebuffs: Counter[Value] = Counter()
         self._probe: Probe | None = None
         """What is left of the way to a probe."""
@@ -79,13 +81,15 @@ class Seeker:
         self._explored += is_en_route
         self._retries -= choice.purpose == "retry"
         self._prober.note(view, choice.action)
-        if transition.ok is False:
+        self._taken[view.state.true, choice.action] += 1
+        if self._taken[view.state.true, choice.action] >= _ROUNDS or transition.ok is False:
             self._refused[view.state.true].add(choice.action)
+        if transition.ok is False:
             self._rebuffs.update(choice.action.args if choice.purpose == "look" else ())
         if transition.before == transition.after:
             self._fruitless[view.state.true].add(choice.action)
         followed = self._program(*(self._knowledge.beliefs[name].rule for name in choice.rules))
-        self._expectations.follow(followed, transition, is_probe=is_probe)
+        self._trust.drop(self._expectations.follow(followed, transition, is_probe=is_probe))
         self._trust.check(followed, transition)
 
     def _inspect(self, now: Moment, hidden: Sequence[Fact]) -> Choice | None:
@@ -93,7 +97,7 @@ class Seeker:
         if not hidden:
             return None
         questions = [Pattern(*fact) for fact in hidden]
-        if look := self._by_the_surest_rules("look", lambda rules: now.look(rules, questions, 1)):
+        if look := self._look(now, questions, horizon=1):
             return look
         withheld = (b.rule for b in self._trust.hunches() if self._trust.is_withheld(b))
         if not (
@@ -118,26 +122,29 @@ class Seeker:
 
         places = sorted(view.hiding_places(), key=lambda pair: promise(pair[0]), reverse=True)
         for place, contents in places[:_PLACES_CONSIDERED]:
-            aim = partial(
-                now.look, questions=[contents, *view.only([place]).unknown], horizon=_NEAR
-            )
-            if choice := self._by_the_surest_rules("look", aim):
-                return choice
+            if look := self._look(now, [contents, *view.only([place]).unknown], _NEAR):
+                return look
         return None
+
+    def _look(self, now: Moment, questions: Sequence[Pattern], horizon: int) -> Choice | None:
+        found = self._by_the_surest_rules("look", lambda rules: now.look(rules, questions, horizon))
+        return found and Choice(found[1].actions[0], found[0], found[1].rules)
 
     def _pursue(self, now: Moment) -> Choice | None:
         """The next step of a plan to the goal, or a detour that there is time for."""
         things = cast(now.view, self._goal)
         aim = partial(now.reach, goal=self._goal, things=things, horizon=self._habits.horizon)
-        if self._expectations.rules and now.is_met(self._program(), self._goal, things):
+        if self._expectations.rest_on_rules and now.is_met(self._program(), self._goal, things):
             self._trust.drop(self._expectations.give_up())  # yet the episode goes on
             return self._pursue(self._moment(now.seen))
-        choice = self._by_the_surest_rules("plan", aim)
-        has_time = self._experiments and 2 * self._steps <= self._habits.steps
-        if choice and choice.purpose == "plan" and has_time:
-            detour = self._test(now, things) or self._wonder(now, things) or choice
-            return replace(detour, rules=tuple(dict.fromkeys((*detour.rules, *choice.rules))))
-        return choice
+        purpose, plan = self._by_the_surest_rules("plan", aim) or ("", None)
+        if not plan:
+            return None
+        detour = None
+        if purpose == "plan" and self._experiments and 2 * self._steps <= self._habits.steps:
+            detour = self._test(now, things) or self._wonder(now, things, plan)
+        choice = detour or Choice(plan.actions[0], purpose)
+        return replace(choice, rules=tuple(dict.fromkeys((*choice.rules, *plan.rules))))
 
     def _test(self, now: Moment, things: set[Value]) -> Choice | None:
         """A step towards testing a rule that bears on the goal."""
@@ -152,17 +159,28 @@ class Seeker:
                 return Choice(plan.actions[0], purpose, plan.rules)
         return None
 
-    def _wonder(self, now: Moment, things: set[Value]) -> Choice | None:
-        """Now and then, an action of which no trusted rule speaks. Vetoes are learned from it."""
-        if not self._whims or self._random.random() < 0.5:
-            return None
-        near = focus(now.view, things, ())
-        state = now.view.only(near)
-        actions = [a for a in actions_on(now.view, near, now.fresh_actions()) if a.args]
-        predictions = predict_each(self._trust.program(), [(state, action) for action in actions])
+    def _wonder(self, now: Moment, things: set[Value], plan: Plan) -> Choice | None:
+        """An action of which no trusted rule speaks. Rules are widened by it, and vetoes learned.
+
+        It is a later step of the plan that might work at once or, now and then, any at all.
+        """
+        view, near = now.view, focus(now.view, things, ())
+        is_whim = self._whims > 0 and self._random.random() < 0.5
+        self._whims -= is_whim
+        if is_whim:
+            program = self._trust.program()
+            actions = [a for a in actions_on(view, near, now.fresh_actions()) if a.args]
+        else:
+            program = self._program(*self._trusted())
+            later = (a for a in plan.actions[1:] if view.at_hand.issuperset(a.args))
+            hopeful = (a for a in later if not self._experience.is_idle(view, a))
+            actions = [action for action in hopeful if action not in now.fruitless]
+        predictions = predict_each(program, [(view.only(near), action) for action in actions])
         silent = [a for a, expected in zip(actions, predictions, strict=True) if not expected.rules]
-        self._whims -= 1
-        return Choice(self._random.choice(silent), "explore") if silent else None
+        if not silent:
+            return None
+        self._probe = Probe((self._random.choice(silent),))
+        return Choice(self._probe.actions[0], "explore")
 
     def _explore(self, now: Moment) -> Choice | None:
         """The next step on the way to a probe. Its things are looked at first."""
@@ -182,11 +200,11 @@ class Seeker:
 
     def _by_the_surest_rules(
         self, purpose: str, aim: Callable[[Program], Plan | None]
-    ) -> Choice | None:
+    ) -> tuple[str, Plan] | None:
         """Committed rules plan. Failing that, a way that needs other rules is a test of those."""
         for name, rules in self._rules_to_try(purpose):
             if (plan := aim(self._program(*rules))) and plan.actions:
-                return Choice(plan.actions[0], name, plan.rules)
+                return name, plan
         return None
 
     def _rules_to_try(self, purpose: str) -> Iterator[tuple[str, list[Rule]]]:
