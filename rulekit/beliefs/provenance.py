@@ -56,6 +56,11 @@ class Provenance:
             self._reached[rule, start] = reached
         return not reached
 
+    def rules_behind(self, position: int) -> set[str]:
+        """Every rule from which a path leads to the transition."""
+        ancestors = nx.ancestors(self.graph, ("transition", position))
+        return {node[1] for node in ancestors if node[0] == "rule"}
+
     def decisions_shaped_by(self, name: str) -> list[Decided]:
         rule: Node = ("rule", name)
         successors = self.graph.successors(rule) if rule in self.graph else ()

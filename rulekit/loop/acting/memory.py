@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import networkx as nx
-
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.language.facts import Fact, Value
 from rulekit.language.rules import Goal, atoms_in
@@ -78,9 +76,8 @@ class Memory:
         return (bool(self._wanted & fluents) + bool(self._wanted & kinds)) / 2
 
     def _rules_behind(self, at: int) -> set[str]:
-        ancestors = nx.ancestors(self._knowledge.provenance.graph, ("transition", at))
-        names = (node[1] for node in ancestors if node[0] == "rule")
-        return {name for name in names if name in self._knowledge.beliefs}
+        """A log may name a rule that the ledger does not have."""
+        return self._knowledge.provenance.rules_behind(at) & self._knowledge.beliefs.keys()
 
 
 def _kind(value: Value) -> Value:
