@@ -61,7 +61,7 @@ class FileLedger:
                 self._path.resolve(), timeout=_LOCK_TIMEOUT, isolation_level=None
             )
             try:
-                self._migrate(create)
+                self._migrate_if_writable(create)
             except BaseException:
                 self._db.close()
                 raise
@@ -89,6 +89,15 @@ class FileLedger:
 
     def close(self) -> None:
         self._db.close()
+
+    def _migrate_if_writable(self, create: bool) -> None:
+        """Every format so far keeps its events alike, so an archived ledger is read as it is."""
+        try:
+            self._migrate(create)
+        except RunError as error:
+            cause = getattr(error.__cause__, "sqlite_errorname", "")
+            if not (cause.startswith("SQLITE_READONLY") and self._version(create)):
+                raise
 
     def _migrate(self, create: bool) -> None:
         with self._db:

@@ -38,8 +38,8 @@ def episodes_left(ledger, total):
 @pytest.mark.parametrize("recipe", [LAMPS, KITCHEN, "minigrid-drift"])
 def test_without_a_model(recipe, tmp_path):
     whole = run(recipe, episodes=5, ledger=tmp_path / "whole")
-    steps = [outcome.steps for outcome in whole.episodes]
-    for n, after in enumerate([1, sum(steps[:2]) + steps[2] // 2, sum(steps[:4]) - 1]):
+    steps = sum(outcome.steps for outcome in whole.episodes)
+    for n, after in enumerate([1, steps // 2, steps - 1]):
         with interrupted(after):
             run(recipe, episodes=5, ledger=(ledger := tmp_path / f"{n}"))
         left = episodes_left(ledger, 5)
@@ -68,7 +68,8 @@ def test_a_budget_that_is_spent_again_and_again(actor, model, tmp_path):
                 left = episodes_left(ledger, 4)
     assert last.episodes == whole.episodes[-left:]
     assert records(ledger) == records(tmp_path / "whole")
-    assert [r.body for r in server.requests] == [r.body for r in asked]
+    paid_once = list(dict.fromkeys(str(request.body) for request in asked))
+    assert [str(request.body) for request in server.requests] == paid_once
 
 
 def test_a_step_that_waits_for_a_look_is_kept_and_still_gets_it(tmp_path):
@@ -121,8 +122,13 @@ def test_a_ledger_of_the_first_format_opens_whole_and_goes_on(tmp_path):
             INSERT INTO main.events (kind, body) SELECT kind, json_remove(body, '$.memories')
             FROM new.events WHERE kind NOT IN ('acted', 'ended') ORDER BY id
         """)
-    with Beliefs(tmp_path / "old") as beliefs:
-        assert [belief.to_json() for belief in beliefs] == first.to_json()["rules"]
+    connect = sqlite3.connect
+    with pytest.MonkeyPatch.context() as patch:  # permissions would not stop root
+        patch.setattr(
+            sqlite3, "connect", lambda path, **k: connect(f"{path.as_uri()}?mode=ro", uri=True, **k)
+        )
+        with Beliefs(tmp_path / "old") as beliefs:
+            assert [belief.to_json() for belief in beliefs] == first.to_json()["rules"]
     old, new = (run(LAMPS, episodes=2, ledger=tmp_path / name) for name in ("old", "new"))
     assert old.episodes == new.episodes
     assert [outcome.episode for outcome in old.episodes] == [4, 5]
