@@ -113,7 +113,9 @@ class TestVetoes:
 
 
 def test_every_rule_that_is_shown_is_recorded_and_has_authority(tmp_path):
-    result, requests = play(cook, actor="verified", episodes=5, ledger=tmp_path / "l")
+    result, requests = play(
+        cook, actor="verified", episodes=5, ledger=trusting(tmp_path / "l", HELD)
+    )
     texts = [briefing(request) for request in requests]
     decisions = records(tmp_path / "l", "decided")
     assert "veto" in {decision["purpose"] for decision in decisions}
@@ -123,8 +125,7 @@ def test_every_rule_that_is_shown_is_recorded_and_has_authority(tmp_path):
         assert decision["purpose"] == "veto" or names <= set(decision["rules"])
         shown |= names
     committed = {b.name for b in result.rules if any(u.event == "committed" for u in b.history)}
-    assert shown
-    assert shown <= committed
+    assert {"held"} < shown <= committed
 
 
 class TestMemory:
