@@ -51,16 +51,16 @@ def discoveries(vocabulary: Vocabulary, step: Transition, *, may_be_a_look: bool
     """What was unknown of the action's things and is now known, as the step's likely doing.
 
     That is mostly that it reveals the fact. But a hidden fact is only revealed by a description:
-    an action on one thing that shows all its hidden facts. Any other action that changes nothing
-    in sight is suspected of having made the fact true.
+    an action on one thing that shows all its hidden facts, and denies one. Any other action that
+    changes nothing in sight is suspected of having made the fact true.
     """
     types = vocabulary.things_in(step.before.true)
     things = [thing for thing in step.action.args if thing in types]
     questions = [Pattern(*fact) for t in things for fact in vocabulary.facts_of(t, types[t])]
     questions += sorted((p for p in step.before.unknown if {*p.args} > {ANY}), key=str)
     hidden = vocabulary.hidden_facts(things, step.before.true)
-    is_whole = all(step.after.truth(fact) is not None for fact in hidden)
-    is_description = may_be_a_look and len(things) == 1 and is_whole
+    truths = {step.after.truth(fact) for fact in hidden}
+    is_description = may_be_a_look and len(things) == 1 and False in truths and None not in truths
     claims = []
     for question in questions if step.ok is not False else ():
         if (claim := Claim.of(Does.REVEAL, question, step.action)) and claim.held(step):

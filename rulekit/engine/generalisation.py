@@ -70,13 +70,17 @@ class _Case:
     busy: frozenset[Trait]
     """Such as `holding(_)`."""
     kinds: tuple[str, ...]
+    nameable: set[str]
+    """The kinds that would say more of a thing than the action's declaration does."""
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, step: Transition) -> "_Case":
         view = View(vocabulary, step.before)
+        declared = vocabulary.actions.get(step.action.name)
+        given = {parameter.type for parameter in declared.parameters} if declared else set()
         busy = frozenset((fact.name, (ANY,)) for fact in view.pointers)
         kinds = tuple(map(view.kind, step.action.args))
-        return cls(view, step, view.traits(step.action), busy, kinds)
+        return cls(view, step, view.traits(step.action), busy, kinds, view.kinds - given)
 
     def has(self, trait: Trait) -> bool:
         return trait in self.traits or trait in self.busy
@@ -134,7 +138,7 @@ def _fit(right: Sequence[_Case], wrong: Sequence[_Case]) -> _Fit | None:
     shared = [
         (place, kind)
         for place, kind in enumerate(right[0].kinds)
-        if kind in right[0].view.kinds and all(case.kinds[place] == kind for case in right)
+        if kind in right[0].nameable and all(case.kinds[place] == kind for case in right)
     ]
     kinds = [pair for pair in shared if pair[0] == len(right[0].kinds) - 1]
     wrong = [case for case in wrong if all(case.kinds[p] == kind for p, kind in kinds)]
@@ -150,7 +154,7 @@ def _fit(right: Sequence[_Case], wrong: Sequence[_Case]) -> _Fit | None:
     exceptions = sorted({case.kinds for case in wrong})
     if len(exceptions) > _MAX_EXCEPTIONS or any(case.kinds in exceptions for case in right):
         return None
-    if not right[0].view.kinds.issuperset(right[0].kinds) and exceptions:
+    if not right[0].nameable.issuperset(right[0].kinds) and exceptions:
         return None
     excepted = [[pair for pair in enumerate(each) if pair not in kinds] for each in exceptions]
     return _Fit(present, absent, kinds, excepted, len(right))
@@ -171,7 +175,7 @@ def _blame(cases: Sequence[_Case], ok: Sequence[bool | None]) -> _Fit | None:
             fits.append(_Fit(absent=[trait], explained=sum(c.lacks(trait) for c in failures)))
     for place, kind in enumerate(successes[-1].kinds):
         is_monopoly = all(case.kinds[place] == kind for case in successes)
-        if is_monopoly and kind != last.kinds[place] and kind in successes[-1].view.kinds:
+        if is_monopoly and kind != last.kinds[place] and kind in successes[-1].nameable:
             fits.append(_Fit(exceptions=[[(place, kind)]]))
     return max(fits, key=lambda fit: fit.score, default=None)
 

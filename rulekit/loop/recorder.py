@@ -64,17 +64,25 @@ class Recorder:
         return [fact for fact in hidden if step.after.truth(fact) is None]
 
     def _completed(self, step: Transition, look: Transition) -> Transition:
+        """The step with what the look showed, less denials that nothing was asking for.
+
+        With those, the step would itself seem to describe the thing.
+        """
         if look.changes() or not look.is_evidence:
             return step
-        beliefs = self._store.knowledge.about[look.action.signature]
-        effects = (effect for belief in beliefs for effect in belief.rule.effects)
-        altered = {effect.atom.name for effect in effects if effect.does is not Does.REVEAL}
+        own, altered = self._altered_by(step.action), self._altered_by(look.action)
         shown = {
             f: look.after.truth(f) for f in self._unseen_results(step) if f.name not in altered
         }
+        at_stake = {f for f in shown if f.name in own or step.before.truth(f) is not None}
         true = step.after.true | {fact for fact, truth in shown.items() if truth}
-        false = step.after.false | {fact for fact, truth in shown.items() if truth is False}
+        false = step.after.false | {fact for fact in at_stake if shown[fact] is False}
         return replace(step, after=replace(step.after, true=true, false=false))
+
+    def _altered_by(self, action: Fact) -> set[str]:
+        """The fluents that some live rule says the action changes."""
+        live = (b for b in self._store.knowledge.about[action.signature] if b.is_live)
+        return {e.atom.name for b in live for e in b.rule.effects if e.does is not Does.REVEAL}
 
     def _knowing_no_strangers(self, step: Transition) -> Transition:
         """What is learned of a thing at first sight was unknown before, and is not a change."""

@@ -1,7 +1,7 @@
 """How much an action is worth trying."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from rulekit.engine.prediction import Prediction
 from rulekit.language.facts import Fact, Value
@@ -11,6 +11,7 @@ from rulekit.loop.seeking.experience import Experience, Setting
 
 _FRUITFUL, _UNTRIED, _IDLE, _FAR_FETCHED = 1.0, 0.5, 0.05, 0.02
 _UNDERSTOOD = 0.2  # the share of that, for an action that has a rule already
+_VETOED = 0.7
 _GOAL_BONUS = 1.4  # for each of the goal's things in the action
 _REPEATED = 20  # how much less a second try in one episode is worth
 _FAR_TRIES = 3
@@ -38,31 +39,32 @@ class Appeal:
         view: View,
         options: Sequence[Fact],
         cast: set[Value],
+        awaited: Collection[str],
     ) -> None:
         self._experience, self._tried, self._options, self._cast = experience, tried, options, cast
         self._unseen = set(filter(view.is_unseen, {v for a in options for v in a.args}))
+        self._awaited = awaited
         self._varied = _most_varied(options)
         self._understood = {rule.action.name for rule in program.rules if rule.effects}
 
     def of_each(self, view: View) -> Iterator[tuple[Fact, float]]:
         """The options in an imagined situation, less those that are not worth a thought."""
         for action in self._options:
-            if view.at_hand.issuperset(action.args):
-                worth: float | None = self._at_hand(view, action)
-            else:
-                worth = (
-                    self._far(view, action) if len(action.args) == 1 or not view.at_hand else None
-                )
+            is_at_hand = view.at_hand.issuperset(action.args)
+            worth = self._at_hand(view, action) if is_at_hand else self._far(view, action)
             if worth is not None:
                 bonus = _GOAL_BONUS ** len(self._cast.intersection(action.args))
                 yield action, worth * bonus / (1 + _REPEATED * self._tried[in_brief(view, action)])
 
-    def of_repeating(self, action: Fact) -> float:
-        """The share of its worth that an action keeps although a rule speaks of it.
+    def despite(self, action: Fact, expected: Prediction) -> float:
+        """The share of its worth that an action keeps, given what the rules say of it.
 
-        That rule may tell only part, and another about the rest can get support in no other way.
+        A veto counts for little once the action has no rule of effect left. And a rule may tell
+        only part, so it does not put off an action that a withheld rule is waiting for.
         """
-        return _UNDERSTOOD if len(action.args) > 1 and self._cast.issuperset(action.args) else 0
+        if expected.ok is False:
+            return _UNDERSTOOD if action.name in self._understood else _VETOED
+        return not expected.rules or action.name in self._awaited
 
     def lets_go(self, expected: Prediction) -> bool:
         """Whether a step would put one of the goal's things out of hand, and take up nothing."""
@@ -83,7 +85,11 @@ class Appeal:
         return _IDLE / idle if idle else _FRUITFUL
 
     def _far(self, view: View, action: Fact) -> float | None:
-        setting: Setting = action.name, view.traits(action), None
+        traits = view.traits(action)
+        is_loose = len(action.args) > 1 and not any(len(places) > 1 for _, places in traits)
+        if is_loose and view.at_hand:
+            return None
+        setting: Setting = action.name, traits, None
         if not self._experience.tried[setting]:
             return _FAR_FETCHED
         if not (idle := self._experience.idle[setting]):

@@ -38,8 +38,9 @@ class Experience:
         self._read = len(knowledge.transitions)
 
     def is_idle(self, view: View, action: Fact) -> bool:
-        """Whether the action came to nothing when last taken with its things standing so."""
-        return self.idle[action.name, view.traits(action), None] > 0
+        """Whether the action came to nothing when last taken on such things, standing so."""
+        kinds = enumerate(map(view.kind, action.args))
+        return all(self.idle[action.name, view.traits(action), kind] for kind in kinds)
 
 
 def _settings(view: View, action: Fact) -> Iterator[Setting]:

@@ -43,7 +43,7 @@ class Probe:
 class Prober:
     """Lasts one episode. It tries what the given rules do not explain, and goes there by them.
 
-    It is never told what came of an action, nor what a withheld rule says.
+    It is never told what came of an action, nor what a withheld rule expects.
     """
 
     def __init__(self, experience: Experience, random: Random) -> None:
@@ -55,14 +55,26 @@ class Prober:
         self._tried[in_brief(view, action)] += 1
 
     def best(
-        self, program: Program, now: Moment, cast: set[Value], *, overrule: bool
+        self,
+        program: Program,
+        now: Moment,
+        cast: set[Value],
+        awaited: Collection[str],
+        *,
+        overrule: bool,
     ) -> Probe | None:
-        """`cast` are the things of the goal. With `overrule`, a vetoed action may be tried."""
+        """`cast` are the things of the goal, and `awaited` the actions that withheld rules are on.
+
+        With `overrule`, a vetoed action may be tried.
+        """
         things = self._samples(now.view, cast)
-        options = [a for a in actions_on(now.view, things, now.fresh_actions()) if a.args]
+        options = [
+            action for action in actions_on(now.view, things, now.seen.actions) if action.args
+        ]
         self._random.shuffle(options)
-        appeal = Appeal(self._experience, self._tried, program, now.view, options, cast)
-        return _search(program, now.view.imagining(now.view.only(things).true), appeal, overrule)
+        appeal = Appeal(self._experience, self._tried, program, now.view, options, cast, awaited)
+        start = now.view.imagining(now.view.only(things).true)
+        return _search(program, start, appeal, now.fruitless, overrule)
 
     def most_fruitful(self, view: View, actions: Sequence[Fact]) -> Fact | None:
         """The action that has most often come to something with things standing so."""
@@ -84,7 +96,9 @@ class Prober:
         return things
 
 
-def _search(program: Program, start: View, appeal: Appeal, overrule: bool) -> Probe | None:
+def _search(
+    program: Program, start: View, appeal: Appeal, fruitless: Collection[Fact], overrule: bool
+) -> Probe | None:
     """Breadth first over the situations that the rules can reach, for the best action in any."""
     changing = (r for r in program.rules if any(e.does is not Does.REVEAL for e in r.effects))
     moves = {rule.action.name for rule in changing}
@@ -96,7 +110,7 @@ def _search(program: Program, start: View, appeal: Appeal, overrule: bool) -> Pr
             (state, action, worth * scale)
             for state, way in level.items()
             for action, worth in appeal.of_each(start.imagining(state.true))
-            if action.name not in (step.name for step in way.actions[-1:])
+            if (action.name != way.actions[-1].name if depth else action not in fruitless)
             and (worth * scale > most or action.name in moves)
         ]
         following = {}
@@ -107,8 +121,7 @@ def _search(program: Program, start: View, appeal: Appeal, overrule: bool) -> Pr
             if not (after in visited or probe.is_vetoed or appeal.lets_go(expected)):
                 visited.add(after)
                 following[after] = probe
-            if expected.rules and not probe.is_vetoed:
-                worth *= appeal.of_repeating(action)
+            worth *= appeal.despite(action, expected)
             if worth > most and (overrule or not probe.is_vetoed):
                 best, most = probe, worth
         is_last_worthwhile = depth + 1 == _DEPTH and most >= _GOOD_ENOUGH

@@ -18,7 +18,7 @@ from rulekit.language.view import View
 from rulekit.loop.choices import Choice, Habits
 from rulekit.loop.seeking.expectations import Expectations
 from rulekit.loop.seeking.experience import Experience
-from rulekit.loop.seeking.focus import actions_on, cast, focus, missing
+from rulekit.loop.seeking.focus import actions_on, cast, focus, missing, roles
 from rulekit.loop.seeking.moment import Moment
 from rulekit.loop.seeking.prober import Probe, Prober
 from rulekit.loop.trust import Trust
@@ -62,11 +62,15 @@ class Seeker:
     def choose(self, seen: Observation) -> list[Choice]:
         self._experience.catch_up(self._knowledge)
         now = self._moment(seen)
+        if missing(now.view, self._goal):
+            ways = [self._search, self._explore, self._grope]
+        elif roles(now.view, self._goal.conditions):
+            ways = [self._pursue, self._explore, self._search, self._grope]
+        else:  # the goal does not say what it needs, so anything unseen may be it
+            ways = [self._pursue, self._search, self._explore, self._grope]
         choice = self._inspect(now, self._expectations.unchecked)
-        choice = choice or (
-            self._search(now) if missing(now.view, self._goal) else self._pursue(now)
-        )
-        choice = choice or self._explore(self._moment(seen))
+        for way in ways:
+            choice = choice or way(self._moment(seen))
         return [choice] if choice else []
 
     def observe(self, choice: Choice, transition: Transition) -> None:
@@ -99,10 +103,7 @@ class Seeker:
         questions = [Pattern(*fact) for fact in hidden]
         if look := self._look(now, questions, horizon=1):
             return look
-        withheld = (b.rule for b in self._trust.hunches() if self._trust.is_withheld(b))
-        if not (
-            self._experiments and any(e.does is Does.REVEAL for r in withheld for e in r.effects)
-        ):
+        if not any(e.does is Does.REVEAL for rule in self._withheld() for e in rule.effects):
             return None
         subjects = {fact.args for fact in hidden}
         guesses = [action for action in now.fresh_actions() if action.args in subjects]
@@ -148,11 +149,9 @@ class Seeker:
 
     def _test(self, now: Moment, things: set[Value]) -> Choice | None:
         """A step towards testing a rule that bears on the goal."""
-        wanted = {atom.name for atom in atoms_in(self._goal.conditions)}
         for belief in self._trust.doubts(self._tested):
             rule = belief.rule
-            bears = any(e.does is Does.ADD and e.atom.name in wanted for e in rule.effects)
-            is_due = bears and not self._trust.is_withheld(belief)
+            is_due = self._bears_on_goal(rule) and not self._trust.is_withheld(belief)
             if is_due and (plan := now.test(self._program(*self._trusted()), rule, things, _NEAR)):
                 self._tested |= {belief.name} if len(plan.actions) == 1 else set()
                 purpose = "retest" if belief.streak else "experiment"
@@ -187,7 +186,9 @@ class Seeker:
         if not self._probe:
             hunches = (belief.rule for belief in self._hunches() if not belief.streak)
             program, things = self._program(*self._trusted(), *hunches), cast(now.view, self._goal)
-            self._probe = self._prober.best(program, now, things, overrule=self._retries > 0)
+            awaited = {rule.action.name for rule in self._withheld() if self._bears_on_goal(rule)}
+            overrule = self._retries > 0
+            self._probe = self._prober.best(program, now, things, awaited, overrule=overrule)
         if not self._probe:
             return None
         action, *further = self._probe.actions
@@ -197,6 +198,13 @@ class Seeker:
         look = self._inspect(now, [fact for fact in hidden if now.seen.state.truth(fact) is None])
         purpose = "retry" if self._probe.is_vetoed else "explore"
         return look or Choice(action, purpose, self._probe.rules)
+
+    def _grope(self, now: Moment) -> Choice | None:
+        """Anything that has not just been tried."""
+        if not (actions := now.fresh_actions()):
+            return None
+        self._probe = Probe((self._random.choice(actions),))
+        return self._explore(now)
 
     def _by_the_surest_rules(
         self, purpose: str, aim: Callable[[Program], Plan | None]
@@ -229,6 +237,14 @@ class Seeker:
         can_wait = self._explored < self._habits.patience and steps_left > self._habits.horizon
         hunches = (b for b in self._trust.hunches() if b.rule.effects and self._experiments)
         return [b for b in hunches if not (can_wait and self._trust.is_withheld(b))]
+
+    def _withheld(self) -> list[Rule]:
+        hunches = self._trust.hunches() if self._experiments else []
+        return [belief.rule for belief in hunches if self._trust.is_withheld(belief)]
+
+    def _bears_on_goal(self, rule: Rule) -> bool:
+        wanted = {atom.name for atom in atoms_in(self._goal.conditions)}
+        return any(e.does is Does.ADD and e.atom.name in wanted for e in rule.effects)
 
     def _program(self, *rules: Rule) -> Program:
         return replace(self._knowledge.definitions, rules=rules)
