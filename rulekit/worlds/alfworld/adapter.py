@@ -19,6 +19,7 @@ from rulekit.worlds.alfworld.commands import Dialect, command_for
 from rulekit.worlds.alfworld.games import Game, Script, find_games
 from rulekit.worlds.alfworld.laws import LAWS
 from rulekit.worlds.alfworld.reader import read
+from rulekit.worlds.options import whole_number
 
 if TYPE_CHECKING:
     from rulekit.worlds.alfworld.engine import Engine
@@ -43,7 +44,7 @@ class ALFWorld:
         change_after: int = 0,
         affected_only: bool = False,
     ) -> None:
-        order = Random(f"{_whole_number('seed', seed):x} games")
+        order = Random(f"{whole_number('seed', seed):x} games")
         if not isinstance(law, str) or law not in LAWS:
             raise InputError(f"`law` must be one of {', '.join(LAWS)}, not {excerpt(repr(law))}")
         if not isinstance(split, str):
@@ -51,7 +52,7 @@ class ALFWorld:
         if not isinstance(affected_only, bool):
             shown = excerpt(repr(affected_only))
             raise InputError(f"`affected_only` must be true or false, not {shown}")
-        self._law, self._change_after = law, _whole_number("change_after", change_after, least=0)
+        self._law, self._change_after = law, whole_number("change_after", change_after, least=0)
         if not all(map(find_spec, _EXTRA)):
             raise InputError('ALFWorld needs an extra; install it with `pip install ".[alfworld]"`')
         self._games = [
@@ -100,10 +101,10 @@ class ALFWorld:
         return oracle.true_rules(self._law_in(episode))
 
     def _game(self, episode: int) -> Game:
-        return self._games[(_whole_number("episode", episode, least=1) - 1) % len(self._games)]
+        return self._games[(whole_number("episode", episode, least=1) - 1) % len(self._games)]
 
     def _law_in(self, episode: int) -> str:
-        has_changed = _whole_number("episode", episode, least=1) > self._change_after
+        has_changed = whole_number("episode", episode, least=1) > self._change_after
         return self._law if has_changed else "usual"
 
     def _current(self) -> tuple["Engine", "_Episode"]:
@@ -149,11 +150,3 @@ class _Episode:
             is_partial=True,
             scope=self._scope,
         )
-
-
-def _whole_number(name: str, value: object, least: int | None = None) -> int:
-    if not isinstance(value, int) or isinstance(value, bool):
-        raise InputError(f"`{name}` must be a whole number, not {excerpt(repr(value))}")
-    if least is not None and value < least:
-        raise InputError(f"`{name}` must be at least {least}, not {value}")
-    return value

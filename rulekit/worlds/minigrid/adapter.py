@@ -18,6 +18,7 @@ from rulekit.worlds.minigrid.laws import SWITCHES, Law
 from rulekit.worlds.minigrid.layout import Layout
 from rulekit.worlds.minigrid.navigation import Navigator
 from rulekit.worlds.minigrid.scene import Scene
+from rulekit.worlds.options import whole_number
 
 
 class MiniGridDrift:
@@ -33,10 +34,10 @@ class MiniGridDrift:
         if not isinstance(switch, str) or switch not in SWITCHES:
             choices = ", ".join(SWITCHES)
             raise InputError(f"`switch` must be one of {choices}, not {excerpt(repr(switch))}")
-        self._seed = _whole_number("seed", seed)
+        self._seed = whole_number("seed", seed)
         self._switch = SWITCHES[switch]
-        self._switch_after = _whole_number("switch_after", switch_after, least=0)
-        self._tries = _whole_number("tries", tries, least=1)
+        self._switch_after = whole_number("switch_after", switch_after, least=0)
+        self._tries = whole_number("tries", tries, least=1)
         self._master = self._random("master").choice(COLOR_NAMES)
         self._palette = self._switch.palette(self._random("palette"))
         self._episode: _Episode | None = None
@@ -69,7 +70,7 @@ class MiniGridDrift:
         return self._law(episode).rules(self._palette[self._master])
 
     def _law(self, episode: int) -> Law:
-        switched = _whole_number("episode", episode, least=1) > self._switch_after
+        switched = whole_number("episode", episode, least=1) > self._switch_after
         return self._switch.second if switched else self._switch.first
 
     def _random(self, purpose: str) -> Random:
@@ -113,11 +114,3 @@ class _Episode:
 
     def _scene(self) -> Scene:
         return Scene(self._navigator.chart, self._number, self._palette)
-
-
-def _whole_number(name: str, value: object, least: int | None = None) -> int:
-    if not isinstance(value, int) or isinstance(value, bool):
-        raise InputError(f"`{name}` must be a whole number, not {excerpt(repr(value))}")
-    if least is not None and value < least:
-        raise InputError(f"`{name}` must be at least {least}, not {value}")
-    return value
