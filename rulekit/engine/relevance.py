@@ -28,15 +28,10 @@ class Relevance:
             self._add(signature, [(ANY,)] * signature[1])
 
     def part_of(self, state: State, action: Fact) -> State:
-        wanted = {
-            name: [
-                Pattern(name, tuple(action.args[s] if isinstance(s, int) else s[0] for s in shape))
-                for signature, shapes in self._shapes.items()
-                if signature[0] == name
-                for shape in shapes
-            ]
-            for name, _ in self._shapes
-        }
+        wanted: dict[str, list[Pattern]] = {}
+        for (name, _), shapes in self._shapes.items():
+            filled = ([action.args[s] if isinstance(s, int) else s[0] for s in x] for x in shapes)
+            wanted.setdefault(name, []).extend(Pattern(name, tuple(args)) for args in filled)
 
         def kept(facts: Iterable[Fact]) -> frozenset[Fact]:
             named = (fact for fact in facts if fact.name in wanted)
