@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from rulekit.language.loader import parse_rules as parse_rules
     from rulekit.language.program import Program as Program
     from rulekit.language.reports import Report as Report
+    from rulekit.language.situation import Situation as Situation
     from rulekit.language.states import State as State
     from rulekit.language.states import Transition as Transition
     from rulekit.loop.world import Observation as Observation
@@ -52,6 +53,7 @@ _EXPORTS = {
     "language.loader": ["check_rules", "load_rules", "parse_rules"],
     "language.program": ["Program"],
     "language.reports": ["Report"],
+    "language.situation": ["Situation"],
     "language.states": ["State", "Transition"],
     "loop.world": ["Observation", "World"],
     "report.story": ["why"],

@@ -49,6 +49,15 @@ class Imported:
 
 
 @dataclass(frozen=True, slots=True)
+class Adopted:
+    """The ledger began with a pack. Its rules follow as proposals; this has the rest of it."""
+
+    origin: str
+    digest: str
+    sightings: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class Decided:
     """A decision, the version of each rule that shaped it, and the positions of its memories."""
 
@@ -171,6 +180,7 @@ Event = (
     Configured
     | Defined
     | Imported
+    | Adopted
     | Decided
     | Acted
     | Ended

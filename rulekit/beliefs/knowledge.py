@@ -10,6 +10,7 @@ from dataclasses import replace
 from rulekit.beliefs.belief import Belief, Update
 from rulekit.beliefs.events import (
     Acted,
+    Adopted,
     Configured,
     Decided,
     Defined,
@@ -44,6 +45,7 @@ class Knowledge:
         self.gate = Gate()
         self.definitions = Program()
         self.imports: list[Imported] = []
+        self.adopted: Adopted | None = None
         self.provenance = Provenance()
         self.updates: list[Update] = []
 
@@ -105,6 +107,8 @@ class Knowledge:
                 self.gate = Gate(supports, independent)
             case Defined(text):
                 self.definitions = parse_rules(text)
+            case Adopted():
+                self.adopted = event
             case Imported():
                 self.imports.append(event)
 

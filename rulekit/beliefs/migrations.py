@@ -46,7 +46,7 @@ _EVENTS: Migration = (
        FROM events WHERE kind = 'moved'""",
 )
 
-# The kinds `acted` and `ended`, and `memories` in a decision. No earlier release can read them.
+# The kinds `adopted`, `acted` and `ended`, and `memories` in a decision, are new in this format.
 _RUNS: Migration = (
     """CREATE VIEW steps AS SELECT id,
            json_extract(body, '$.episode') AS episode,

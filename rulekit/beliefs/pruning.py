@@ -64,7 +64,8 @@ def _prune(knowledge: Knowledge, ranked: Iterable[Belief], explained: _Explained
     for belief in (belief for belief in ranked if belief.is_live):
         own = {pair for pair in explained[belief] if pair[0] >= _fitted_until(belief)}
         is_covered = own and not own.difference(*(explained[other] for other in better))
-        if belief.author == INDUCER and is_covered and not belief.streak:
+        is_own = belief.author == INDUCER and belief.origin is not None  # and not from a pack
+        if is_own and is_covered and not belief.streak:
             heir = max(better, key=lambda other: len(own & explained[other]))
             evidence = tuple(sorted({position for position, _ in own}))
             retire(knowledge, belief, at, "better rules explain all that it explains", evidence)

@@ -7,7 +7,7 @@ from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.lifecycle import retire
-from rulekit.engine.claims import Claim, discoveries
+from rulekit.engine.claims import Claim, discoveries, has_rival
 from rulekit.engine.generalisation import generalise
 from rulekit.engine.verdicts import Finding, Result, Verdict
 from rulekit.language.facts import Fact
@@ -31,6 +31,7 @@ def generalisations(
         claim
         for claim in discoveries(vocabulary, step, may_be_a_look=is_inert)
         if not any(_accounts_for(effect, claim) for effect in stated)
+        and not (claim.does is Does.ADD and has_rival(vocabulary, step, knowledge.transitions, at))
     )
     if not claims:
         return []

@@ -1,5 +1,6 @@
 """What a step did to, or showed of, the action's own things."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulekit.engine.search.drafts import variable
@@ -69,6 +70,25 @@ def discoveries(vocabulary: Vocabulary, step: Transition, *, may_be_a_look: bool
             elif _truth(step.after, question) and not step.changes():
                 claims.append(claim._replace(does=Does.ADD))
     return claims
+
+
+def has_rival(
+    vocabulary: Vocabulary, step: Transition, transitions: Sequence[Transition], count: int
+) -> bool:
+    """Whether one of the first `count` transitions could as well have done what the step seems to.
+
+    That is an action on the same thing that did nothing in sight, with no look since.
+    """
+    hidden = vocabulary.hidden_facts(step.action.args, step.before.true)
+    unseen = [fact for fact in hidden if step.before.truth(fact) is None]
+    for earlier in (transitions[position] for position in reversed(range(count))):
+        unseen = [fact for fact in unseen if earlier.after.truth(fact) is None]
+        if earlier.episode != step.episode or not unseen:
+            break
+        is_quiet = earlier.ok is not False and not earlier.changes()
+        if is_quiet and any(fact.args[0] in earlier.action.args for fact in unseen):
+            return True
+    return False
 
 
 def _truth(state: State, pattern: Pattern) -> bool | None:

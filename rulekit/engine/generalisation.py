@@ -6,7 +6,7 @@ search in `induction` guesses wildly there. A rule from here claims little, and 
 brings a wider one.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rulekit.engine.claims import Claim
@@ -67,8 +67,7 @@ class _Case:
     view: View
     step: Transition
     traits: frozenset[Trait]
-    busy: frozenset[Trait]
-    """Such as `holding(_)`."""
+    circumstances: frozenset[Trait]
     kinds: tuple[str, ...]
     nameable: set[str]
     """The kinds that would say more of a thing than the action's declaration does."""
@@ -78,12 +77,17 @@ class _Case:
         view = View(vocabulary, step.before)
         declared = vocabulary.actions.get(step.action.name)
         given = {parameter.type for parameter in declared.parameters} if declared else set()
-        busy = frozenset((fact.name, (ANY,)) for fact in view.pointers)
+        traits, circumstances = view.traits(step.action), view.circumstances(step.action)
         kinds = tuple(map(view.kind, step.action.args))
-        return cls(view, step, view.traits(step.action), busy, kinds, view.kinds - given)
+        return cls(view, step, traits, circumstances, kinds, view.kinds - given)
+
+    @property
+    def evident(self) -> frozenset[Trait]:
+        """All but the hidden facts, which hold by accident too often to be blamed first."""
+        return self.traits | {trait for trait in self.circumstances if ANY in trait[1]}
 
     def has(self, trait: Trait) -> bool:
-        return trait in self.traits or trait in self.busy
+        return trait in self.traits or trait in self.circumstances
 
     def lacks(self, trait: Trait) -> bool:
         return not self.has(trait) and self.view.is_known(trait, self.step.action)
@@ -131,33 +135,52 @@ def _fits(cases: Sequence[_Case], held: Sequence[bool | None]) -> Iterator[_Fit]
 
 def _fit(right: Sequence[_Case], wrong: Sequence[_Case]) -> _Fit | None:
     """What the right cases share, and then what it takes to keep the wrong ones out."""
+    first = right[0]
     present = sorted(frozenset.intersection(*(case.traits for case in right)), key=repr)
-    wrong = [case for case in wrong if case.traits.issuperset(present)]
-
     # The last thing is mostly the tool or the place, whose kind matters until shown not to.
-    shared = [
-        (place, kind)
-        for place, kind in enumerate(right[0].kinds)
-        if kind in right[0].nameable and all(case.kinds[place] == kind for case in right)
-    ]
-    kinds = [pair for pair in shared if pair[0] == len(right[0].kinds) - 1]
-    wrong = [case for case in wrong if all(case.kinds[p] == kind for p, kind in kinds)]
+    last = list(enumerate(first.kinds))[-1:]
+    kinds = [(p, kind) for p, kind in last if all(case.kinds[p] == kind for case in right)]
+    kinds = [(place, kind) for place, kind in kinds if kind in first.nameable]
+    wrong = [case for case in wrong if case.traits.issuperset(present)]
+    wrong = [case for case in wrong if all(case.kinds[place] == kind for place, kind in kinds)]
 
-    absent = []
-    suspects = sorted({t for case in wrong for t in case.traits | case.busy}, key=_plainness)
-    suspects = [trait for trait in suspects if all(case.lacks(trait) for case in right)]
-    while any(case.has(trait) for case in wrong for trait in suspects):
-        absent.append(max(suspects, key=lambda trait: sum(case.has(trait) for case in wrong)))
-        wrong = [case for case in wrong if not case.has(absent[-1])]
-    wrong = [case for case in wrong if all(map(case.lacks, absent))]
+    absent, wrong = _excluding({t for c in wrong for t in c.evident}, right, wrong, _Case.lacks)
+    worked = {case.kinds for case in right}
+    if any(case.kinds in worked for case in wrong):
+        needed, wrong = _excluding(first.circumstances, right, wrong, _Case.has)
+        barred, wrong = _excluding(
+            {t for c in wrong for t in c.circumstances}, right, wrong, _Case.lacks
+        )
+        present, absent = present + needed, absent + barred
 
     exceptions = sorted({case.kinds for case in wrong})
-    if len(exceptions) > _MAX_EXCEPTIONS or any(case.kinds in exceptions for case in right):
+    if len(exceptions) > _MAX_EXCEPTIONS or not worked.isdisjoint(exceptions):
         return None
-    if not right[0].nameable.issuperset(right[0].kinds) and exceptions:
+    if exceptions and not first.nameable.issuperset(first.kinds):
         return None
     excepted = [[pair for pair in enumerate(each) if pair not in kinds] for each in exceptions]
     return _Fit(present, absent, kinds, excepted, len(right))
+
+
+def _excluding(
+    traits: Iterable[Trait],
+    right: Sequence[_Case],
+    wrong: Sequence[_Case],
+    passes: Callable[[_Case, Trait], bool],
+) -> tuple[list[Trait], list[_Case]]:
+    """Few traits that all right cases pass, to keep wrong ones out, and those that are left."""
+    usable = [t for t in sorted(traits, key=_plainness) if all(passes(case, t) for case in right)]
+    chosen, left = [], list(wrong)
+
+    def excluded(trait: Trait) -> int:
+        return sum(
+            not passes(case, trait) and (case.has(trait) or case.lacks(trait)) for case in left
+        )
+
+    while any(map(excluded, usable)):
+        chosen.append(max(usable, key=excluded))
+        left = [case for case in left if passes(case, chosen[-1])]
+    return chosen, left
 
 
 def _blame(cases: Sequence[_Case], ok: Sequence[bool | None]) -> _Fit | None:
@@ -168,7 +191,7 @@ def _blame(cases: Sequence[_Case], ok: Sequence[bool | None]) -> _Fit | None:
         return None
     last, enough = cases[-1], _NEARLY_ALL * len(successes)
     fits = []
-    for trait in sorted(last.traits | last.busy | successes[-1].traits, key=_plainness):
+    for trait in sorted(last.evident | successes[-1].traits, key=_plainness):
         if last.has(trait) and sum(case.lacks(trait) for case in successes) >= enough:
             fits.append(_Fit(present=[trait], explained=sum(c.has(trait) for c in failures)))
         elif last.lacks(trait) and sum(case.has(trait) for case in successes) >= enough:

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from rulekit.beliefs.belief import Belief
-from rulekit.beliefs.events import Status
+from rulekit.beliefs.events import Adopted, Status
+from rulekit.beliefs.intake import take_on_trust
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.errors import InputError
 from rulekit.files import StrPath, read_text, write_text
@@ -78,38 +78,50 @@ class Pack:
         except (LookupError, TypeError, ValueError, AttributeError):
             raise InputError(f"{path}: this pack is damaged") from None
 
+    @property
+    def digest(self) -> str:
+        return _digest(self._to_json())
+
     def save(self, path: StrPath) -> None:
-        definitions = Program((), self.program.derivations, (), self.program.vocabulary)
-        content = {
+        content = self._to_json() | {"digest": self.digest}
+        write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+    def in_words_of(self, world: Program, name: str) -> "Pack":
+        """The pack with a world's definitions. Its own must be among them."""
+        known = {replace(item, description="") for item in (*world.vocabulary, *world.derivations)}
+        for item in (*self.program.vocabulary, *self.program.derivations):
+            if (bare := replace(item, description="")) not in known:
+                line = str(bare).splitlines()[0].rstrip(" {")
+                raise InputError(
+                    f"{name}: this pack is for another world; this one has no `{line}`"
+                )
+        return replace(self, program=replace(world, rules=self.program.rules, goals=()))
+
+    def adopt(self, knowledge: Knowledge) -> None:
+        """Start a ledger from the pack."""
+        knowledge.add(Adopted(self.origin, self.digest, self.sightings.to_json()))
+        authors = {name: record.author for name, record in self.records.items()}
+        take_on_trust(knowledge, self.program, authors, f"a pack ({self.origin})")
+
+    def _to_json(self) -> dict[str, Any]:
+        return {
             "rulekit_pack": FORMAT,
             "origin": self.origin,
-            "definitions": str(definitions).splitlines(),
+            "definitions": str(replace(self.program, rules=())).splitlines(),
             "rules": [
                 {"text": str(rule).splitlines(), **asdict(self.records[rule.name])}
                 for rule in self.program.rules
             ],
-            "sightings": {
-                place: {"looks": looks, "finds": dict(sorted(self._finds(place).items()))}
-                for place, looks in sorted(self.sightings.looks.items())
-            },
+            "sightings": self.sightings.to_json(),
         }
-        text = json.dumps(content | {"digest": _digest(content)}, indent=1, ensure_ascii=False)
-        write_text(path, text + "\n")
-
-    def _finds(self, place: str) -> Mapping[str, int]:
-        return self.sightings.finds.get(place, {})
 
     @classmethod
     def _from_json(cls, content: dict[str, Any], name: str) -> "Pack":
         lines = [*content["definitions"], *(x for r in content["rules"] for x in r.pop("text"))]
         program = parse_rules("\n".join(lines), name)
-        records = zip(program.rules, content["rules"], strict=True)
-        places = content["sightings"]
-        sightings = Sightings(
-            Counter({place: seen["looks"] for place, seen in places.items()}),
-            {place: Counter(seen["finds"]) for place, seen in places.items()},
-        )
-        return cls(content["origin"], program, {r.name: Record(**x) for r, x in records}, sightings)
+        pairs = zip(program.rules, content["rules"], strict=True)
+        records = {rule.name: Record(**record) for rule, record in pairs}
+        return cls(content["origin"], program, records, Sightings.from_json(content["sightings"]))
 
 
 def _digest(content: object) -> str:

@@ -79,6 +79,12 @@ class View:
             if all(value in places for value in fact.args)
         )
 
+    def circumstances(self, action: Fact) -> frozenset[Trait]:
+        """What else might matter: the things' hidden facts, and such facts as `holding(_)`."""
+        hidden = self.vocabulary.hidden_facts(action.args, self.state.true)
+        own = {(f.name, (action.args.index(f.args[0]),)) for f in hidden if f in self.state.true}
+        return frozenset((*own, *((fact.name, (ANY,)) for fact in self.pointers)))
+
     def is_known(self, trait: Trait, action: Fact) -> bool:
         name, places = trait
         pointed = {fact.name: fact.args[0] for fact in self.pointers}

@@ -100,6 +100,10 @@ class _Episode:
             require_match(self._taken[0], self._taken[0].before, self._fingerprint)
             store.seek(self._taken[0].consulted[0])
         self._seen = seen = agent.perceive(shown, None)
+        if not (seen.actions or seen.done) and seen.text:
+            logger.warning(
+                "episode %d offers no action; a world of text alone needs a model", number
+            )
         self._goals = [seen.goal] if seen.goal else agent.world.program.goals
         self._actor = agent.actor(self._goals, seen, Random(f"{agent.seed}/{number}"))
         self._recorder, self._meter = Recorder(store, seen), Meter(store.knowledge)

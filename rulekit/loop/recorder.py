@@ -7,6 +7,7 @@ from typing import TypeVar
 from rulekit.beliefs.belief import Update
 from rulekit.beliefs.events import Decided
 from rulekit.beliefs.store import Store
+from rulekit.engine.claims import has_rival
 from rulekit.language.facts import Fact, Pattern
 from rulekit.language.rules import Does
 from rulekit.language.states import State, Transition
@@ -15,12 +16,15 @@ from rulekit.loop.world import Observation
 
 Item = TypeVar("Item", Fact, Pattern)
 
+_CHANGES = Does.ADD, Does.REMOVE
+
 
 class Recorder:
     """Each step is stored whole, with its decisions.
 
     A step that leaves a `hidden` fact about one of its things unknown waits for the next step. If
-    that one only looks, what it shows counts as the result of the first.
+    that one only looks, what it shows counts as the result of the first, unless an earlier
+    action could as well have brought it about.
     """
 
     def __init__(self, store: Store, start: Observation) -> None:
@@ -70,19 +74,21 @@ class Recorder:
         """
         if look.changes() or not look.is_evidence:
             return step
-        own, altered = self._altered_by(step.action), self._altered_by(look.action)
-        shown = {
-            f: look.after.truth(f) for f in self._unseen_results(step) if f.name not in altered
-        }
+        earlier = self._store.knowledge.transitions
+        if has_rival(self._vocabulary, self._in_scope(step), earlier, len(earlier)):
+            return step
+        looked_at = self._fluents(look.action, Does.REVEAL) - self._fluents(look.action, *_CHANGES)
+        shown = {f: look.after.truth(f) for f in self._unseen_results(step) if f.name in looked_at}
+        own = self._fluents(step.action, *_CHANGES)
         at_stake = {f for f in shown if f.name in own or step.before.truth(f) is not None}
         true = step.after.true | {fact for fact, truth in shown.items() if truth}
         false = step.after.false | {fact for fact in at_stake if shown[fact] is False}
         return replace(step, after=replace(step.after, true=true, false=false))
 
-    def _altered_by(self, action: Fact) -> set[str]:
-        """The fluents that some live rule says the action changes."""
+    def _fluents(self, action: Fact, *verbs: Does) -> set[str]:
+        """Those that some live rule says the action reveals, adds or removes."""
         live = (b for b in self._store.knowledge.about[action.signature] if b.is_live)
-        return {e.atom.name for b in live for e in b.rule.effects if e.does is not Does.REVEAL}
+        return {e.atom.name for belief in live for e in belief.rule.effects if e.does in verbs}
 
     def _knowing_no_strangers(self, step: Transition) -> Transition:
         """What is learned of a thing at first sight was unknown before, and is not a change."""

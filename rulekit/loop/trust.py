@@ -36,6 +36,16 @@ class Trust:
         ]
         return sorted(hunches, key=lambda belief: belief.streak > 0)
 
+    def fallen(self) -> list[Belief]:
+        """The rules that had authority until they were wrong, and that nothing has replaced."""
+        return [
+            belief
+            for belief in self._knowledge.beliefs.values()
+            if any(update.event == Status.COMMITTED for update in belief.history)
+            and not belief.successor
+            and (belief.streak or not self._dropped.isdisjoint(belief.versions))
+        ]
+
     def doubts(self, tested: Collection[str]) -> list[Belief]:
         """The hunches that this episode has not put to the test."""
         return [b for b in self.hunches() if b.name not in tested and b.last_verdict < self._began]

@@ -54,6 +54,7 @@ class Recipe:
     options: Mapping[str, Any] = field(default_factory=dict)
     agent: Habits = field(default_factory=Habits)
     source: str = field(default="", repr=False, compare=False)
+    is_shipped: bool = False
 
     @classmethod
     def load(cls, recipe: StrPath) -> "Recipe":
@@ -64,11 +65,17 @@ class Recipe:
         }
         if recipe in shipped:
             with as_file(shipped[str(recipe)]) as path:
-                return cls._read(path)
+                return replace(cls._read(path), is_shipped=True)
         if Path(recipe).suffix.lower() != ".toml" and not os.path.isfile(recipe):
             hint = did_you_mean(str(recipe), shipped, f"use {', '.join(shipped)} or a .toml file")
             raise InputError(f"there is no recipe called {excerpt(str(recipe))}; {hint}")
         return cls._read(Path(recipe))
+
+    @property
+    def files(self) -> list[Path]:
+        """The recipe, and the script and the vocabulary that it names."""
+        names = (self.world.rpartition(":")[0], self.vocabulary or "")
+        return [self.path, *(self.path.parent / n for n in names if n.endswith((".py", ".rules")))]
 
     def offset(self, split: str) -> int:
         """What a split adds to the seed."""
@@ -80,13 +87,17 @@ class Recipe:
         with world_code():
             factory: Callable[..., World] = self._factory()
             signature = inspect.signature(factory)
-            # An option that was overridden has no line in the file to point to.
-            as_written = self.options == _parse(self.path, self.source).get("options", {})
+            # An option that was overridden has no line in the file to point to, and a shipped
+            # recipe is never the one at fault.
+            written = _parse(self.path, self.source).get("options", {})
+            as_written = self.options == written and not self.is_shipped
             if not any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
                 for option in self.options:
                     with self._about(option) if as_written else nullcontext():
                         _require_known("option", option, list(signature.parameters)[1:])
             options = {"split": split or self.split} if "split" in signature.parameters else {}
+            if options.keys() & self.options:
+                raise InputError("the split is not an option of the world; choose it with --split")
             options |= self.options
             with self._about("options") if as_written else nullcontext():
                 try:

@@ -1,5 +1,6 @@
 """Running a recipe: one stream of episodes, by the full agent or by one of its controls."""
 
+import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
@@ -7,7 +8,6 @@ from typing import Any, Literal, get_args
 
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Ended
-from rulekit.beliefs.intake import take_on_trust
 from rulekit.errors import InputError
 from rulekit.exchange.packs import Pack
 from rulekit.files import StrPath, require_distinct
@@ -78,15 +78,19 @@ def run(
     )
     roles = _roles(roles, model, base_url, is_busy=bool(actor) or control == "frozen")
     model = Model.of(model, base_url) if model else None
-    require_distinct([], [ledger, save_pack, None if isinstance(templates, bool) else templates])
+    require_distinct(
+        loaded.files, [ledger, save_pack, None if isinstance(templates, bool) else templates]
+    )
     perceives = model is not None and "perceive" in roles
     if not (perceives or isinstance(templates, bool)):
         raise InputError("templates need a model that perceives")
-    start = None if control in controls.WITHOUT_A_PACK else _pack(loaded, pack)
+    if control in controls.WITHOUT_A_PACK and not isinstance(pack, bool):
+        raise InputError(f"the {control} control starts from no pack")
     source = loaded.build(seed + loaded.offset(split), split)
     count: int = episodes or loaded.episodes or getattr(source, "episodes", _EPISODES)
     controls.check_world(control, source)
     world = _Guarded(source)
+    start = None if control in controls.WITHOUT_A_PACK else _pack(loaded, pack, world.program)
     perceiver = _perceiver(loaded, world.program, model, templates) if model and perceives else None
     if model:
         model.prepare()
@@ -96,7 +100,7 @@ def run(
     with Beliefs(ledger, learn=control != "no-rules", gate=gate) as beliefs:
         agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-")
         if start:
-            _start_from(start, agent)
+            _start_from(start, beliefs, is_asked_for=pack is not True)
         if perceiver:
             agent = replace(agent, perceive=Perception(perceiver))
         if model and "propose" in roles and control != "no-rules":
@@ -182,18 +186,22 @@ def _perceiver(
     return Perceiver.for_world(located, model, templates=templates)
 
 
-def _pack(recipe: Recipe, pack: StrPath | bool) -> Pack | None:
-    if not isinstance(pack, bool):
-        return Pack.load(pack)
-    return Pack.load(recipe.path.parent / recipe.pack) if pack and recipe.pack else None
+def _pack(recipe: Recipe, pack: StrPath | bool, world: Program) -> Pack | None:
+    if pack is False or (pack is True and not recipe.pack):
+        return None
+    path = os.path.normpath(recipe.path.parent / str(recipe.pack)) if pack is True else str(pack)
+    return Pack.load(path).in_words_of(world, path)
 
 
-def _start_from(pack: Pack, agent: Agent) -> None:
-    agent.experience.sightings = pack.sightings
-    with agent.beliefs.store.writing() as knowledge:
-        if not (knowledge.beliefs or knowledge.transitions):
-            authors = {name: record.author for name, record in pack.records.items()}
-            take_on_trust(knowledge, pack.program, authors, f"a pack ({pack.origin})")
+def _start_from(pack: Pack, beliefs: Beliefs, *, is_asked_for: bool) -> None:
+    """Only a new ledger takes a pack. One in use goes on with what it began with."""
+    with beliefs.store.writing() as knowledge:
+        if not (knowledge.beliefs or knowledge.transitions or knowledge.adopted):
+            pack.adopt(knowledge)
+        elif is_asked_for and not (knowledge.adopted and knowledge.adopted.digest == pack.digest):
+            raise InputError(
+                "this ledger did not begin with that pack; leave it out, or start anew"
+            )
 
 
 def _first_episode(agent: Agent, resume: bool) -> int:

@@ -74,6 +74,8 @@ def test_a_budget_that_is_spent_again_and_again(actor, model, tmp_path):
 
 def test_a_step_that_waits_for_a_look_is_kept_and_still_gets_it(tmp_path):
     ledger = tmp_path / "l"
+    with Beliefs(ledger) as beliefs:
+        beliefs.add("rule examining { when examine(Item) then reveals hot(Item) }")
     with interrupted(5):
         play(cook, actor="react", ledger=ledger)
     assert records(ledger, "acted")[-1]["choices"][-1]["action"] == "heat(egg_1)"

@@ -50,6 +50,15 @@ def test_a_failure_that_only_kinds_explain_is_an_exception():
     assert_rule(history, "if gripped(T), beside(S), model(S, wheel) unless model(T, rope)")
 
 
+def test_a_hidden_fact_is_a_condition_only_where_nothing_else_tells_the_cases_apart():
+    oiled, usual = (
+        rub("axe", "wheel", f"{READY}; oiled(T)"),
+        "gripped(T), beside(S), model(S, wheel)",
+    )
+    assert_rule([rub("axe", "wheel", works=False), oiled], f"if {usual}, oiled(T)")
+    assert_rule([rub("rope", "wheel", works=False), oiled], f"if {usual} unless model(T, rope)")
+
+
 def test_many_failures_keep_a_rule_narrow():
     failures = [rub("axe", station, works=False) for station in ("bench", "rack", "bin", "sill")]
     history = [*failures, rub("axe", "wheel"), rub("saw", "strop")]

@@ -1,6 +1,7 @@
 """Whole streams in a world that is seen a part at a time."""
 
 import json
+import re
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -41,8 +42,8 @@ def play(home, **arguments):
 
 
 def sharpeners(result, status):
-    rules = (str(belief.rule) for belief in result.rules if belief.status == status)
-    sharpening = [rule for rule in rules if rule.startswith("rule rub_makes_sharp")]
+    rules = (belief.rule for belief in result.rules if belief.status == status)
+    sharpening = [str(rule) for rule in rules if "sharp(Tool)" in map(str, rule.effects)]
     return {station for station in ("wheel", "strop") for rule in sharpening if station in rule}
 
 
@@ -95,8 +96,9 @@ def test_only_rules_with_authority_planned_or_looked(home, learned):
     query = """
         SELECT (
             SELECT status FROM status_changes
-            WHERE name = used.key AND status_changes.id < decisions.id ORDER BY id DESC LIMIT 1
-        ) FROM decisions, json_each(rules) AS used WHERE purpose IN ('plan', 'look')
+            WHERE name = used.value AND status_changes.id < steps.id ORDER BY id DESC LIMIT 1
+        ) FROM steps, json_each(choices) AS choice, json_each(choice.value, '$.rules') AS used
+        WHERE json_extract(choice.value, '$.purpose') IN ('plan', 'look')
     """
     with closing(sqlite3.connect(home / "ledger")) as db:
         assert set(db.execute(query)) == {("committed",)}
@@ -158,9 +160,49 @@ def test_a_pack_survives_other_line_ends_and_encodings(pack, tmp_path):
     assert Pack.load(tmp_path / "windows.json") == Pack.load(pack)
 
 
-def test_a_pack_in_other_words_is_refused(home, pack, tmp_path):
-    shipped = Pack.load(pack)
-    text = str(shipped.program).replace("fluent shut(station)", "fluent shut(one station)")
-    replace(shipped, program=parse_rules(text)).save(tmp_path / "other.json")
-    with pytest.raises(InputError, match="shut"):
-        play(home, pack=tmp_path / "other.json")
+def reworded(pack, old, new):
+    shipped, path = Pack.load(pack), pack.with_name("reworded.json")
+    replace(shipped, program=parse_rules(str(shipped.program).replace(old, new))).save(path)
+    return path
+
+
+def test_a_pack_in_other_words_is_refused_before_anything_is_written(home, pack, tmp_path):
+    other = reworded(pack, "fluent shut(station)", "fluent shut(one station)")
+    with pytest.raises(InputError, match=r"for another world.*fluent shut\(one station\)"):
+        play(home, pack=other, ledger=tmp_path / "ledger")
+    assert not (tmp_path / "ledger").exists()
+
+
+def test_descriptions_do_not_make_a_pack_foreign(home, pack):
+    other = reworded(pack, "fluent shut(station)", 'fluent shut(station) "Latched."')
+    assert play(home, seed=1, episodes=1, pack=other).episodes[0].success
+
+
+def test_a_ledger_goes_on_with_the_search_order_that_it_began_with(home, pack, tmp_path):
+    def looks_after_two_runs(name, start):
+        play(home, episodes=1, ledger=tmp_path / name, pack=start)
+        play(home, episodes=1, ledger=tmp_path / name, save_pack=tmp_path / "saved.json")
+        return Pack.load(tmp_path / "saved.json").sightings.looks.total()
+
+    inherited = Pack.load(pack).sightings.looks.total()
+    assert looks_after_two_runs("fresh", False) < inherited < looks_after_two_runs("heir", pack)
+    with pytest.raises(InputError, match="did not begin with that pack"):
+        play(home, episodes=1, ledger=tmp_path / "fresh", pack=pack)
+
+
+def test_a_pack_is_never_written_over_the_recipe(home):
+    with pytest.raises(InputError, match="would be overwritten"):
+        play(home, save_pack=home / "workshop.toml")
+
+
+def test_a_hidden_fact_is_found_to_be_a_new_condition(home, pack):
+    result = play(home, seed=2, episodes=6, pack=pack, options={"needs_oil": True})
+    live = (str(belief.rule) for belief in result.rules if belief.status != "retired")
+    assert any(re.search(r"if .*oiled\(Tool\).*\n.*then +sharp", rule) for rule in live)
+    assert all(outcome.success for outcome in result.episodes[-3:])
+
+
+def test_a_goal_that_names_no_kind_is_searched_for_and_reached():
+    result = run(Path(__file__).parents[1] / "acting" / "kitchen.toml", episodes=5)
+    assert all(outcome.success for outcome in result.episodes)
+    assert not any("heat_shows" in belief.name for belief in result.rules)

@@ -2,9 +2,7 @@
 
 from random import Random
 
-from rulekit import Fact, Observation, parse_rules
-from rulekit.language.reports import Report
-from rulekit.language.situation import Situation
+from rulekit import Fact, Observation, Report, Situation, parse_rules
 
 VOCABULARY = """
     type station
@@ -28,12 +26,15 @@ HOMES = {"chisel": "chest", "knife": "bench", "axe": "rack"}
 
 
 class Workshop:
-    """Fetch a tool, sharpen it, and lay it somewhere. After `change_after`, the wheel is blunt."""
+    """Fetch a tool, sharpen it, and lay it somewhere. After `change_after`, the wheel is blunt.
+
+    The strop oils a tool. With `needs_oil`, only an oiled one can be sharpened.
+    """
 
     program = parse_rules(VOCABULARY)
 
-    def __init__(self, seed, *, change_after=10**6):
-        self._seed, self._change_after = seed, change_after
+    def __init__(self, seed, *, change_after=10**6, needs_oil=False):
+        self._seed, self._change_after, self._needs_oil = seed, change_after, needs_oil
 
     def reset(self, episode):
         random = Random(f"{self._seed} {episode}")
@@ -43,7 +44,7 @@ class Workshop:
             f"{kind}_1": random.choice([s for s in STATIONS if s.startswith(home)])
             for kind, home in HOMES.items()
         }
-        self._shut, self._sharp = {"chest_1", "chest_2"}, set()
+        self._shut, self._sharp, self._oiled = {"chest_1", "chest_2"}, set(), set()
         self._beside = self._gripped = None
         self._wanted = kind, place = random.choice([*HOMES]), random.choice(["bench", "rack"])
         wish = f"model(T, {kind}), sharp(T), rests(T, S), model(S, {place})"
@@ -85,13 +86,19 @@ class Workshop:
             "strop_1",
         ):
             return None
-        self._sharp |= {tool} if station == self._sharpener else set()
+        if station == self._sharpener and (tool in self._oiled or not self._needs_oil):
+            self._sharp.add(tool)
+        if station == "strop_1":
+            self._oiled.add(tool)
         return []
 
     def _study(self, tool):
         if tool != self._gripped:
             return None
-        return [f"{'' if tool in self._sharp else 'not '}sharp({tool})", f"not oiled({tool})"]
+        states = {"sharp": self._sharp, "oiled": self._oiled}
+        return [
+            f"{'' if tool in tools else 'not '}{name}({tool})" for name, tools in states.items()
+        ]
 
     def _sight(self, station):
         if station in self._shut:

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from rulekit.engine.prediction import Prediction
 from rulekit.language.facts import Fact, Value
 from rulekit.language.program import Program
-from rulekit.language.view import Trait, View
-from rulekit.loop.seeking.experience import Experience, Setting
+from rulekit.language.rules import atoms_in
+from rulekit.language.view import View
+from rulekit.loop.seeking.experience import Brief, Experience, Setting, in_brief
 
 _FRUITFUL, _UNTRIED, _IDLE, _FAR_FETCHED = 1.0, 0.5, 0.05, 0.02
 _UNDERSTOOD = 0.2  # the share of that, for an action that has a rule already
@@ -15,13 +16,6 @@ _VETOED = 0.7
 _GOAL_BONUS = 1.4  # for each of the goal's things in the action
 _REPEATED = 20  # how much less a second try in one episode is worth
 _FAR_TRIES = 3
-
-Brief = tuple[str, frozenset[Trait], tuple[str, ...]]
-
-
-def in_brief(view: View, action: Fact) -> Brief:
-    """An action's name, how its things stand, and their kinds."""
-    return action.name, view.traits(action), tuple(map(view.kind, action.args))
 
 
 class Appeal:
@@ -40,10 +34,12 @@ class Appeal:
         options: Sequence[Fact],
         cast: set[Value],
         awaited: Collection[str],
+        fallen: Program,
     ) -> None:
         self._experience, self._tried, self._options, self._cast = experience, tried, options, cast
         self._unseen = set(filter(view.is_unseen, {v for a in options for v in a.args}))
-        self._awaited = awaited
+        self._awaited, self.fallen = awaited, fallen
+        self.has_leads = bool(awaited or fallen.rules)
         self._varied = _most_varied(options)
         self._understood = {rule.action.name for rule in program.rules if rule.effects}
 
@@ -53,8 +49,12 @@ class Appeal:
             is_at_hand = view.at_hand.issuperset(action.args)
             worth = self._at_hand(view, action) if is_at_hand else self._far(view, action)
             if worth is not None:
-                bonus = _GOAL_BONUS ** len(self._cast.intersection(action.args))
-                yield action, worth * bonus / (1 + _REPEATED * self._tried[in_brief(view, action)])
+                yield action, worth * self._weight(view, action)
+
+    def where_a_rule_fell(self, view: View, action: Fact) -> float:
+        """The worth of an action that a fallen rule applies to. It may need one thing more."""
+        is_hopeful = self._experience.came_to_something.get(in_brief(view, action), True)
+        return is_hopeful * _FRUITFUL * self._weight(view, action)
 
     def despite(self, action: Fact, expected: Prediction) -> float:
         """The share of its worth that an action keeps, given what the rules say of it.
@@ -67,10 +67,18 @@ class Appeal:
         return not expected.rules or action.name in self._awaited
 
     def lets_go(self, expected: Prediction) -> bool:
-        """Whether a step would put one of the goal's things out of hand, and take up nothing."""
-        lost = (fact for fact in expected.remove if len(fact.args) == 1)
+        """Whether a step would put one of the goal's things out of hand, for nothing.
+
+        It is not for nothing if a fallen rule could do without the thing, and may need it gone.
+        """
+        lost = {f.name for f in expected.remove if len(f.args) == 1 and f.args[0] in self._cast}
+        needs = ({atom.name for atom in atoms_in(rule.conditions)} for rule in self.fallen.rules)
         gained = any(len(fact.args) == 1 for fact in expected.add)
-        return not gained and any(fact.args[0] in self._cast for fact in lost)
+        return bool(lost) and not gained and not any(map(lost.isdisjoint, needs))
+
+    def _weight(self, view: View, action: Fact) -> float:
+        bonus = _GOAL_BONUS ** len(self._cast.intersection(action.args))
+        return bonus / (1 + _REPEATED * self._tried[in_brief(view, action)])
 
     def _at_hand(self, view: View, action: Fact) -> float:
         place, is_understood = self._varied[action.name], action.name in self._understood
@@ -82,7 +90,8 @@ class Appeal:
         if not self._experience.tried[setting]:
             return _UNTRIED * (_UNDERSTOOD if is_understood else 1)
         idle = self._experience.idle[setting]
-        return _IDLE / idle if idle else _FRUITFUL
+        is_fruitful = self._experience.came_to_something.get(in_brief(view, action), not idle)
+        return _FRUITFUL if is_fruitful else _IDLE / max(idle, 1)
 
     def _far(self, view: View, action: Fact) -> float | None:
         traits = view.traits(action)

@@ -13,6 +13,9 @@ from rulekit.loop.seeking.sightings import Sightings
 Setting = tuple[str, frozenset[Trait] | None, tuple[int, str] | None]
 """An action's name, how its things stood, and the kind of one of them. None stands for any."""
 
+Brief = tuple[str, frozenset[Trait], tuple[str, ...]]
+"""An action's name, all that might matter to it, and the kind of its last thing."""
+
 
 @dataclass
 class Experience:
@@ -20,27 +23,57 @@ class Experience:
     tried: Counter[Setting] = field(default_factory=Counter)
     idle: Counter[Setting] = field(default_factory=Counter)
     """How many of the latest tries in a row came to nothing."""
-    fruitful: Counter[tuple[str, frozenset[Trait]]] = field(default_factory=Counter)
+    came_to_something: dict[Brief, bool] = field(default_factory=dict)
+    """Whether the latest try in exactly these circumstances did."""
+    describing: set[tuple[str, frozenset[Trait]]] = field(default_factory=set)
+    """The actions that have shown a thing's hidden facts, with how it stood."""
+    blank: set[tuple[str, str]] = field(default_factory=set)
+    """The actions that have left the hidden facts of a kind of thing unknown."""
     _read: int = 0
 
     def catch_up(self, knowledge: Knowledge) -> None:
+        if knowledge.adopted and not self._read:
+            self.sightings = Sightings.from_json(knowledge.adopted.sightings)
         vocabulary = knowledge.definitions.vocabulary
         for step in knowledge.transitions[self._read :]:
             before = View(vocabulary, step.before)
-            if step.error != "unobserved" or step.before == step.after:
+            if step.is_evidence or step.before == step.after:
                 self.sightings.note(before, step.action, View(vocabulary, step.after))
             if step.is_evidence:
-                is_idle = _came_to_nothing(before, step)
-                self.fruitful[step.action.name, before.traits(step.action)] += not is_idle
-                for setting in _settings(before, step.action):
-                    self.tried[setting] += 1
-                    self.idle[setting] = (self.idle[setting] + 1) * is_idle
+                self._note_result(before, step)
+                self._note_description(before, step)
         self._read = len(knowledge.transitions)
+
+    def might_describe(self, view: View, action: Fact) -> bool:
+        is_blank = (action.name, view.kind(action.args[0])) in self.blank
+        return (action.name, view.traits(action)) in self.describing and not is_blank
 
     def is_idle(self, view: View, action: Fact) -> bool:
         """Whether the action came to nothing when last taken on such things, standing so."""
         kinds = enumerate(map(view.kind, action.args))
         return all(self.idle[action.name, view.traits(action), kind] for kind in kinds)
+
+    def _note_result(self, before: View, step: Transition) -> None:
+        is_idle = _came_to_nothing(before, step)
+        for setting in _settings(before, step.action):
+            self.tried[setting] += 1
+            self.idle[setting] = (self.idle[setting] + 1) * is_idle
+        self.came_to_something[in_brief(before, step.action)] = not is_idle
+
+    def _note_description(self, before: View, step: Transition) -> None:
+        hidden = before.vocabulary.hidden_facts(step.action.args, step.before.true)
+        if not hidden or len(step.action.args) > 1 or step.ok is False:
+            return
+        truths = {step.after.truth(fact) for fact in hidden if step.before.truth(fact) is None}
+        if None in truths:
+            self.blank.add((step.action.name, before.kind(step.action.args[0])))
+        elif False in truths:
+            self.describing.add((step.action.name, before.traits(step.action)))
+
+
+def in_brief(view: View, action: Fact) -> Brief:
+    traits = view.traits(action) | view.circumstances(action)
+    return action.name, traits, tuple(map(view.kind, action.args[-1:]))
 
 
 def _settings(view: View, action: Fact) -> Iterator[Setting]:

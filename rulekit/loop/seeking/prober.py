@@ -1,7 +1,7 @@
 """What to try when no rule says, among thousands of actions that nearly all do nothing."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
@@ -12,10 +12,11 @@ from rulekit.language.program import Program
 from rulekit.language.rules import Does
 from rulekit.language.states import State
 from rulekit.language.view import View
-from rulekit.loop.seeking.appeal import Appeal, Brief, in_brief
-from rulekit.loop.seeking.experience import Experience
+from rulekit.loop.seeking.appeal import Appeal
+from rulekit.loop.seeking.experience import Brief, Experience, in_brief
 from rulekit.loop.seeking.focus import actions_on
 from rulekit.loop.seeking.moment import Moment
+from rulekit.loop.seeking.repertoire import Repertoire
 
 _DEPTH = 3  # known steps on the way to an unknown one
 _WIDTH = 20  # situations kept at each depth
@@ -55,31 +56,18 @@ class Prober:
         self._tried[in_brief(view, action)] += 1
 
     def best(
-        self,
-        program: Program,
-        now: Moment,
-        cast: set[Value],
-        awaited: Collection[str],
-        *,
-        overrule: bool,
+        self, rules: Repertoire, now: Moment, cast: set[Value], awaited: Collection[str]
     ) -> Probe | None:
-        """`cast` are the things of the goal, and `awaited` the actions that withheld rules are on.
-
-        With `overrule`, a vetoed action may be tried.
-        """
-        things = self._samples(now.view, cast)
-        options = [
-            action for action in actions_on(now.view, things, now.seen.actions) if action.args
-        ]
+        """`cast` are the goal's things, and `awaited` the actions that withheld rules are on."""
+        view, program = now.view, rules.unrefuted()
+        things = self._samples(view, cast)
+        options = [action for action in actions_on(view, things, now.seen.actions) if action.args]
         self._random.shuffle(options)
-        appeal = Appeal(self._experience, self._tried, program, now.view, options, cast, awaited)
-        start = now.view.imagining(now.view.only(things).true)
-        return _search(program, start, appeal, now.fruitless, overrule)
-
-    def most_fruitful(self, view: View, actions: Sequence[Fact]) -> Fact | None:
-        """The action that has most often come to something with things standing so."""
-        yields = {a: self._experience.fruitful[a.name, view.traits(a)] for a in actions}
-        return max(filter(yields.get, actions), key=yields.__getitem__, default=None)
+        appeal = Appeal(
+            self._experience, self._tried, program, view, options, cast, awaited, rules.fallen()
+        )
+        start = view.imagining(view.only(things).true)
+        return _search(program, start, appeal, now.fruitless, overrule=rules.may_retry)
 
     def _samples(self, view: View, cast: Collection[Value]) -> set[Value]:
         """The goal's things, and one of each kind of those that do not lie in or on another."""
@@ -97,33 +85,37 @@ class Prober:
 
 
 def _search(
-    program: Program, start: View, appeal: Appeal, fruitless: Collection[Fact], overrule: bool
+    program: Program, start: View, appeal: Appeal, fruitless: Collection[Fact], *, overrule: bool
 ) -> Probe | None:
     """Breadth first over the situations that the rules can reach, for the best action in any."""
     changing = (r for r in program.rules if any(e.does is not Does.REVEAL for e in r.effects))
-    moves = {rule.action.name for rule in changing}
+    always = {rule.action.name for rule in (*changing, *appeal.fallen.rules)}
     best, most = None, 0.0
     level, visited = {start.state: Probe()}, {start.state}
     for depth in range(_DEPTH + 1):
         scale = _DISCOUNT**depth
-        cases = [
-            (state, action, worth * scale)
+        views = {state: start.imagining(state.true) for state in level}
+        worths = {
+            (state, action): worth
             for state, way in level.items()
-            for action, worth in appeal.of_each(start.imagining(state.true))
+            for action, worth in appeal.of_each(views[state])
             if (action.name != way.actions[-1].name if depth else action not in fruitless)
-            and (worth * scale > most or action.name in moves)
-        ]
-        following = {}
-        predictions = predict_each(program, [case[:2] for case in cases])
-        for (state, action, worth), expected in zip(cases, predictions, strict=True):
+            and (worth * scale > most or action.name in always)
+        }
+        cases, following = list(worths), {}
+        now, once = predict_each(program, cases), predict_each(appeal.fallen, cases)
+        for (state, action), expected, doubted in zip(cases, now, once, strict=True):
             probe = level[state].then(action, expected)
             after = State(state.true - expected.remove | expected.add)
             if not (after in visited or probe.is_vetoed or appeal.lets_go(expected)):
                 visited.add(after)
                 following[after] = probe
-            worth *= appeal.despite(action, expected)
+            worth = worths[state, action]
+            if doubted.rules and (again := appeal.where_a_rule_fell(views[state], action)) > worth:
+                worth, probe = again, replace(probe, rules=(*probe.rules, *doubted.rules))
+            worth *= scale * appeal.despite(action, expected)
             if worth > most and (overrule or not probe.is_vetoed):
                 best, most = probe, worth
-        is_last_worthwhile = depth + 1 == _DEPTH and most >= _GOOD_ENOUGH
-        level = {} if is_last_worthwhile else dict(islice(following.items(), _WIDTH))
+        is_enough = depth + 1 == _DEPTH and most >= _GOOD_ENOUGH and not appeal.has_leads
+        level = {} if is_enough else dict(islice(following.items(), _WIDTH))
     return best

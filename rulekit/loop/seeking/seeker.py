@@ -1,12 +1,11 @@
 """Choosing each action where things must first be found, and effects looked at."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
 
-from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.engine.planning import Plan
 from rulekit.engine.prediction import predict_each
@@ -21,6 +20,7 @@ from rulekit.loop.seeking.experience import Experience
 from rulekit.loop.seeking.focus import actions_on, cast, focus, missing, roles
 from rulekit.loop.seeking.moment import Moment
 from rulekit.loop.seeking.prober import Probe, Prober
+from rulekit.loop.seeking.repertoire import Repertoire
 from rulekit.loop.trust import Trust
 from rulekit.loop.world import Observation
 
@@ -97,17 +97,15 @@ class Seeker:
         self._trust.check(followed, transition)
 
     def _inspect(self, now: Moment, hidden: Sequence[Fact]) -> Choice | None:
-        """A look at hidden facts. While the rule for that is withheld, it has to be a guess."""
+        """A look at hidden facts. Where no rule says how, it goes by what has worked before."""
         if not hidden:
             return None
         questions = [Pattern(*fact) for fact in hidden]
         if look := self._look(now, questions, horizon=1):
             return look
-        if not any(e.does is Does.REVEAL for rule in self._withheld() for e in rule.effects):
-            return None
         subjects = {fact.args for fact in hidden}
-        guesses = [action for action in now.fresh_actions() if action.args in subjects]
-        guess = self._prober.most_fruitful(now.view, guesses)
+        alone = (action for action in now.fresh_actions() if action.args in subjects)
+        guess = next((a for a in alone if self._experience.might_describe(now.view, a)), None)
         return guess and Choice(guess, "explore")
 
     def _search(self, now: Moment) -> Choice | None:
@@ -128,7 +126,7 @@ class Seeker:
         return None
 
     def _look(self, now: Moment, questions: Sequence[Pattern], horizon: int) -> Choice | None:
-        found = self._by_the_surest_rules("look", lambda rules: now.look(rules, questions, horizon))
+        found = self._rules().surest("look", lambda rules: now.look(rules, questions, horizon))
         return found and Choice(found[1].actions[0], found[0], found[1].rules)
 
     def _pursue(self, now: Moment) -> Choice | None:
@@ -138,7 +136,7 @@ class Seeker:
         if self._expectations.rest_on_rules and now.is_met(self._program(), self._goal, things):
             self._trust.drop(self._expectations.give_up())  # yet the episode goes on
             return self._pursue(self._moment(now.seen))
-        purpose, plan = self._by_the_surest_rules("plan", aim) or ("", None)
+        purpose, plan = self._rules().surest("plan", aim) or ("", None)
         if not plan:
             return None
         detour = None
@@ -152,7 +150,7 @@ class Seeker:
         for belief in self._trust.doubts(self._tested):
             rule = belief.rule
             is_due = self._bears_on_goal(rule) and not self._trust.is_withheld(belief)
-            if is_due and (plan := now.test(self._program(*self._trusted()), rule, things, _NEAR)):
+            if is_due and (plan := now.test(self._rules().trusted(), rule, things, _NEAR)):
                 self._tested |= {belief.name} if len(plan.actions) == 1 else set()
                 purpose = "retest" if belief.streak else "experiment"
                 return Choice(plan.actions[0], purpose, plan.rules)
@@ -170,7 +168,7 @@ class Seeker:
             program = self._trust.program()
             actions = [a for a in actions_on(view, near, now.fresh_actions()) if a.args]
         else:
-            program = self._program(*self._trusted())
+            program = self._rules().trusted()
             later = (a for a in plan.actions[1:] if view.at_hand.issuperset(a.args))
             hopeful = (a for a in later if not self._experience.is_idle(view, a))
             actions = [action for action in hopeful if action not in now.fruitless]
@@ -184,11 +182,9 @@ class Seeker:
     def _explore(self, now: Moment) -> Choice | None:
         """The next step on the way to a probe. Its things are looked at first."""
         if not self._probe:
-            hunches = (belief.rule for belief in self._hunches() if not belief.streak)
-            program, things = self._program(*self._trusted(), *hunches), cast(now.view, self._goal)
-            awaited = {rule.action.name for rule in self._withheld() if self._bears_on_goal(rule)}
-            overrule = self._retries > 0
-            self._probe = self._prober.best(program, now, things, awaited, overrule=overrule)
+            rules, things = self._rules(), cast(now.view, self._goal)
+            awaited = {rule.action.name for rule in rules.withheld() if self._bears_on_goal(rule)}
+            self._probe = self._prober.best(rules, now, things, awaited)
         if not self._probe:
             return None
         action, *further = self._probe.actions
@@ -206,45 +202,14 @@ class Seeker:
         self._probe = Probe((self._random.choice(actions),))
         return self._explore(now)
 
-    def _by_the_surest_rules(
-        self, purpose: str, aim: Callable[[Program], Plan | None]
-    ) -> tuple[str, Plan] | None:
-        """Committed rules plan. Failing that, a way that needs other rules is a test of those."""
-        for name, rules in self._rules_to_try(purpose):
-            if (plan := aim(self._program(*rules))) and plan.actions:
-                return name, plan
-        return None
-
-    def _rules_to_try(self, purpose: str) -> Iterator[tuple[str, list[Rule]]]:
-        rules = self._trusted()
-        yield purpose, rules
-        hunches = self._hunches()
-        for name, is_shaken in (("experiment", False), ("retest", True)):
-            if more := [belief.rule for belief in hunches if bool(belief.streak) == is_shaken]:
-                rules = [*rules, *more]
-                yield name, rules
-        unvetoed = [rule for rule in rules if rule.effects]
-        if self._experiments and self._retries > 0 and unvetoed != rules:
-            yield "retry", unvetoed
-
-    def _trusted(self) -> list[Rule]:
-        """That an action succeeds is of no use in choosing one."""
-        return [rule for rule in self._trust.program().rules if rule.effects or rule.can_veto]
-
-    def _hunches(self) -> list[Belief]:
-        """A withheld rule is among them once patience or time has run out."""
-        steps_left = self._habits.steps - self._steps
-        can_wait = self._explored < self._habits.patience and steps_left > self._habits.horizon
-        hunches = (b for b in self._trust.hunches() if b.rule.effects and self._experiments)
-        return [b for b in hunches if not (can_wait and self._trust.is_withheld(b))]
-
-    def _withheld(self) -> list[Rule]:
-        hunches = self._trust.hunches() if self._experiments else []
-        return [belief.rule for belief in hunches if self._trust.is_withheld(belief)]
-
     def _bears_on_goal(self, rule: Rule) -> bool:
         wanted = {atom.name for atom in atoms_in(self._goal.conditions)}
         return any(e.does is Does.ADD and e.atom.name in wanted for e in rule.effects)
+
+    def _rules(self) -> Repertoire:
+        steps_left = self._habits.steps - self._steps
+        may_wait = self._explored < self._habits.patience and steps_left > self._habits.horizon
+        return Repertoire(self._trust, self._experiments, may_wait, may_retry=self._retries > 0)
 
     def _program(self, *rules: Rule) -> Program:
         return replace(self._knowledge.definitions, rules=rules)
@@ -252,7 +217,8 @@ class Seeker:
     def _moment(self, seen: Observation) -> Moment:
         view = self._view(seen.state)
         facts = view.state.true
-        return Moment(seen, view, self._refused[facts], self._fruitless[facts], self._seed)
+        refused = self._refused[facts]
+        return Moment(seen, view, refused, refused | self._fruitless[facts], self._seed)
 
     def _view(self, state: State) -> View:
         return View(self._knowledge.definitions.vocabulary, self._expectations.believed(state))

@@ -1,7 +1,9 @@
 """Where things of each kind have turned up, and so where to look first."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from rulekit.language.facts import ANY, Fact
 from rulekit.language.view import View
@@ -13,6 +15,17 @@ class Sightings:
     """For each kind of place, the steps spent on seeing into one."""
     finds: dict[str, Counter[str]] = field(default_factory=dict)
     """For each kind of place, how many of them held each kind of thing."""
+
+    @classmethod
+    def from_json(cls, places: Mapping[str, Any]) -> "Sightings":
+        looks = Counter({place: int(seen["looks"]) for place, seen in places.items()})
+        return cls(looks, {place: Counter(seen["finds"]) for place, seen in places.items()})
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            place: {"looks": looks, "finds": dict(sorted(self.finds.get(place, {}).items()))}
+            for place, looks in sorted(self.looks.items())
+        }
 
     def note(self, before: View, action: Fact, after: View) -> None:
         for place, question in before.hiding_places():

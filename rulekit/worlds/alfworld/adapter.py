@@ -1,5 +1,6 @@
 """ALFWorld as a `World`: a stream of games, of which the agent gets only the text."""
 
+import logging
 from functools import cached_property
 from importlib.resources import files
 from importlib.util import find_spec
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from rulekit.worlds.alfworld.engine import Engine
 
 _EXTRA = ("alfworld", "textworld", "fast_downward")
+
+logger = logging.getLogger("rulekit")
 
 
 class ALFWorld:
@@ -127,6 +130,10 @@ class _Episode:
 
     def observe(self, text: str, action: Fact | None, is_won: bool) -> Observation:
         report = read(text)
+        if action and report.ok is None:
+            logger.warning(
+                "the reader does not know the reply %s", excerpt(text.partition("\n")[2])
+            )
         self._situation.update(report, action)
         state = self._situation.state
         # The engine refuses to go where the agent already is, and receptacles may share a spot.

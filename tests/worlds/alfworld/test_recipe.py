@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 
 import rulekit
-from rulekit import run
+from rulekit import InputError, run
 from rulekit.cli import main
 from rulekit.exchange.packs import Pack
 from rulekit.llm.worlds import load_definitions
@@ -37,6 +37,11 @@ def test_no_word_of_the_world_is_a_string_in_the_code_that_learns(package):
     sources = list((files(rulekit) / package).rglob("*.py"))
     assert sources
     assert [s.name for s in sources if re.search(f'"({words})"', s.read_text("utf-8"))] == []
+
+
+def test_the_split_cannot_be_set_behind_its_label():
+    with pytest.raises(InputError, match="--split"):
+        play(options={"split": "valid_unseen"})
 
 
 def test_the_pack_wins_games_from_the_command_line(alfworld_data, capsys):
