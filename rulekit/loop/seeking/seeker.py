@@ -112,14 +112,17 @@ class Seeker:
         """A look in the likeliest place for what the goal needs and nobody has seen."""
         view, wanted = now.view, missing(now.view, self._goal)
         out_of_reach = {view.kind(thing) for action in now.refused for thing in action.args}
+        unsearched = view.hiding_places()
+        misses = Counter(map(view.kind, view.things.keys() - dict(unsearched)))
 
         def promise(place: Value) -> tuple[bool, bool, float]:
             kind = view.kind(place)
-            chance = sum(self._experience.sightings.promise(each, kind) for each in wanted)
+            sightings = self._experience.sightings
+            chance = sum(sightings.promise(each, kind, misses[kind]) for each in wanted)
             is_here = place in view.singled_out
             return is_here, kind not in out_of_reach, chance / (1 + self._rebuffs[place])
 
-        places = sorted(view.hiding_places(), key=lambda pair: promise(pair[0]), reverse=True)
+        places = sorted(unsearched, key=lambda pair: promise(pair[0]), reverse=True)
         for place, contents in places[:_PLACES_CONSIDERED]:
             if look := self._look(now, [contents, *view.only([place]).unknown], _NEAR):
                 return look

@@ -8,6 +8,9 @@ from typing import Any
 from rulekit.language.facts import ANY, Fact
 from rulekit.language.view import View
 
+_KINDS = 20  # a rough number of kinds that a find could be of
+_HALVING_MISSES = 3
+
 
 @dataclass
 class Sightings:
@@ -38,8 +41,12 @@ class Sightings:
             elif action.args == (place,) and before.is_unseen(place):
                 self.looks[kind] += 1
 
-    def promise(self, wanted: str, place: str) -> float:
-        """Finds for each step of looking. A kind never found goes by how full such places are."""
+    def promise(self, wanted: str, place: str, misses: int = 0) -> float:
+        """Finds for each step of looking, given how many such places were in vain this time.
+
+        A kind that has never been found there goes by how full such places are.
+        """
         finds, looks = self.finds.get(place, Counter()), self.looks[place]
         fullness = (finds.total() + 1) / (looks + 1)
-        return (finds[wanted] + fullness / 20) / (looks + 1)
+        rate = (finds[wanted] + fullness / _KINDS) / (looks + 1)
+        return rate * _HALVING_MISSES / (_HALVING_MISSES + misses)
