@@ -82,27 +82,35 @@ def pack(pool: Executor, split: str, streams: int) -> None:
             outcomes = job.result()
             won = f"{sum(outcome.success for outcome in outcomes)} of {len(outcomes)}"
             row(agent, won, success(outcomes), f"{mean(o.steps for o in outcomes):.1f}")
-        outside = list(transfers(ledger, split))
-    print(f"\n{sum(outside):,} of {len(outside):,} rule-guided decisions, {mean(outside):.1%},")
-    print("fall outside the task family in which their rules were committed.")
+        report_transfers(ledger, split)
 
 
-def transfers(ledger: Path, split: str) -> Iterable[bool]:
-    """For each planned step, whether its action's rules all come from other families of task."""
+def report_transfers(ledger: Path, split: str) -> None:
+    decisions = list(transfers(ledger, split))
+    heading("Outside the family of the commit", "Count", "%")
+    for name, outside in {
+        "Decisions, by every rule behind them": list(map(all, decisions)),
+        "Uses of a rule": [each for decision in decisions for each in decision],
+    }.items():
+        row(name, f"{sum(outside):,} of {len(outside):,}", f"{100 * mean(outside):.0f}")
+
+
+def transfers(ledger: Path, split: str) -> Iterable[list[bool]]:
+    """For each planned step, whether each rule about its action comes from another family."""
     recipe = Recipe.load("alfworld")
     shipped = Pack.load(recipe.path.parent / str(recipe.pack))
     then, now = ALFWorld(LEARNED_WITH, split=LEARNED_ON), ALFWorld(0, split=split)
     query = "SELECT episode, action, rules FROM decisions WHERE purpose IN ('plan', 'look')"
     with closing(sqlite3.connect(ledger)) as db:
         for episode, action, names in db.execute(query):
-            homes = {
+            homes = [
                 then.family(_number(shipped.records[rule.name].committed_in))
                 for rule in shipped.program.rules
                 if rule.name in json.loads(names) and rule.effects
                 if rule.action.name == Fact.parse(action).name
-            }
+            ]
             if homes:
-                yield now.family(_number(episode)) not in homes
+                yield [home != now.family(_number(episode)) for home in homes]
 
 
 def altered(pool: Executor, split: str, streams: int) -> None:

@@ -66,7 +66,7 @@ def take_on_trust(
     """
     _define(knowledge, program)
     for rule in program.rules:
-        belief = admit(knowledge, Proposed(rule, authors[rule.name], None, f"from {source}"))
+        belief = admit(knowledge, Proposed(rule, authors[rule.name], None, f"taken from {source}"))
         if belief.status is not Status.COMMITTED:
             knowledge.add(Moved(rule.name, None, Status.COMMITTED, f"trusted from {source}", ()))
 

@@ -122,7 +122,7 @@ class Story:
     def _origin(self) -> str:
         belief, birth = self.belief, self.belief.history[0]
         if belief.origin is None:
-            return f"It was supplied by {printable(belief.author)}, so the whole ledger counts."
+            return f"It was {printable(belief.history[0].reason)}, so the whole ledger counts."
         cause = f"The inducer proposed it when {birth.reason}"
         if belief.author != INDUCER:
             cause = f"It was proposed by {printable(belief.author)}"

@@ -11,7 +11,7 @@ from statistics import mean
 
 import pytest
 
-from rulekit import Beliefs, InputError, parse_rules, run
+from rulekit import Beliefs, InputError, parse_rules, run, why
 from rulekit.exchange.packs import Pack
 from rulekit.language.rules import Does
 
@@ -131,6 +131,8 @@ def test_the_stale_control_keeps_the_wrong_rule(home, pack):
 def test_a_ledger_takes_a_pack_only_once(home, pack, tmp_path):
     first, second = (play(home, episodes=1, pack=pack, ledger=tmp_path / "l") for _ in range(2))
     assert [o.episode for o in first.episodes + second.episodes] == [1, 2]
+    with Beliefs(tmp_path / "l") as beliefs:
+        assert "It was taken from a pack (workshop" in str(why(beliefs, "rub_makes_sharp"))
     assert {belief.name for belief in first.rules} <= {belief.name for belief in second.rules}
 
 
