@@ -13,7 +13,7 @@ export RULEKIT_MODEL_TIMEOUT=${RULEKIT_MODEL_TIMEOUT:-600}
 
 exec 3< <(exec "$here/local_model.sh" "$@")
 server=$!
-trap 'kill $server 2>/dev/null' EXIT
+trap 'kill $server 2>/dev/null || true' EXIT
 ready=$(grep -m 1 '^Ready: ' <&3) || exit 2
 read -ra model <<<"${ready#Ready: }"
 model+=(--cache "$1/answers")
