@@ -69,9 +69,9 @@ class Pack:
             version = content["rulekit_pack"]
         except (ValueError, RecursionError, LookupError, TypeError):
             raise InputError(f"{path}: this is not a rule pack") from None
-        if version != FORMAT:
+        if type(version) is int and version > FORMAT:
             raise InputError(f"{path}: this pack has format {version}; upgrade rulekit to read it")
-        if content.pop("digest", None) != _digest(content):
+        if content.pop("digest", None) != _digest(content) or version != FORMAT:
             raise InputError(f"{path}: this pack was changed after it was written")
         try:
             return cls._from_json(content, str(path))

@@ -1,5 +1,6 @@
 """Rule text that a model wrote, checked like anyone's. The faults go back to it for repair."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,7 @@ from rulekit.language.words import count
 MAX_RULES = 8
 _MAX_CHARACTERS = 4000
 _MAX_FAULTS = 6
+_FORM = "rule NAME { when ACTION if CONDITIONS then RESULTS }"
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Words:
     def _read(self, text: str) -> tuple[Sequence[Rule], list[str]]:
         if len(text) > _MAX_CHARACTERS:
             return (), [f"longer than {_MAX_CHARACTERS:,} characters"]
+        if not re.search(r"\brule\b", text):
+            return (), [f"write a whole rule in each string: {_FORM}"]
         known = str(self.definitions)
         source = f"{known}\n{text}"
         found = (
