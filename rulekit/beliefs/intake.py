@@ -13,7 +13,7 @@ from rulekit.engine.verdicts import Verdict, judge
 from rulekit.errors import InputError
 from rulekit.language.facts import Signature
 from rulekit.language.loader import parse_rules
-from rulekit.language.program import Program
+from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import Rule, atoms_in
 from rulekit.language.safety import dependencies
 from rulekit.language.states import Transition
@@ -130,7 +130,7 @@ def _define(knowledge: Knowledge, program: Program) -> None:
     rules = [rule for belief in knowledge.beliefs.values() for rule in belief.versions]
     atoms = [a for r in rules for a in atoms_in((*r.conditions, *r.requires))]
     atoms += (effect.atom for rule in rules for effect in rule.effects)
-    derivations = [*merged.derivations, *merged.vocabulary.implied()]
+    derivations = derivations_of(merged)
     in_use = dependencies(derivations, {atom.signature for atom in atoms})
     for signature in sorted(in_use if knowledge.transitions else ()):
         if _meaning(old, signature) != _meaning(merged, signature):
@@ -142,6 +142,6 @@ def _define(knowledge: Knowledge, program: Program) -> None:
 
 
 def _meaning(program: Program, signature: Signature) -> object:
-    derivations = (*program.derivations, *program.vocabulary.implied())
+    derivations = derivations_of(program)
     ways = {(d.head, d.conditions) for d in derivations if d.head.signature == signature}
     return ways, program.vocabulary.single_positions(*signature)

@@ -8,7 +8,7 @@ from itertools import count
 from rulekit.engine.relevance import Relevance
 from rulekit.engine.symbols import RELATIONS, Symbols
 from rulekit.language.facts import ANY, Signature, Value
-from rulekit.language.program import Program
+from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import (
     Atom,
     Comparison,
@@ -57,7 +57,7 @@ class Compilation:
 
         conditions = [c for rule in rules for c in (*rule.conditions, *rule.requires)]
         conditions += goal.conditions if goal else ()
-        derivations = [*program.derivations, *program.vocabulary.implied()]
+        derivations = derivations_of(program)
         asked = {atom.signature for atom in atoms_in(conditions)} | set(derive)
         # An effect may name a type, which its subtypes imply after the action as well as before.
         named = {effect.atom.signature for rule in rules for effect in rule.effects}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
-from rulekit.language.program import Program
+from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import Atom, Rule, Term, Variable
 from rulekit.language.safety import dependencies
 from rulekit.language.states import State
@@ -16,7 +16,7 @@ class Relevance:
     """`in(Item, Box)` under `take(Item, Box)` concerns one fact, however large the state is."""
 
     def __init__(self, program: Program, uses: Iterable[tuple[Rule, Atom]]) -> None:
-        derivations = [*program.derivations, *program.vocabulary.implied()]
+        derivations = derivations_of(program)
         derived = {derivation.head.signature for derivation in derivations}
         self._shapes: dict[Signature, set[tuple[_Slot, ...]]] = {}
         for rule, atom in uses:

@@ -37,3 +37,8 @@ class Program:
         declarations = "\n".join(map(str, self.vocabulary))
         blocks = [declarations, *map(str, (*self.derivations, *self.goals, *self.rules))]
         return "\n".join(f"{block}\n" for block in blocks if block)
+
+
+def derivations_of(program: Program) -> list[Derivation]:
+    """Those that are written, and those that the types imply."""
+    return [*program.derivations, *program.vocabulary.implied()]

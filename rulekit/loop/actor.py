@@ -185,10 +185,7 @@ class Actor:
             veto
             for veto in self._vetoes()
             if veto.name not in self._tested
-            and any(
-                peer.streak and peer.last_verdict > veto.last_support
-                for peer in self._knowledge.about[veto.rule.action.signature]
-            )
+            and self._trust.is_reopened(veto.rule.action.signature, veto.last_support)
         ]
 
     def _has_time(self) -> bool:

@@ -1,6 +1,6 @@
 """Writing an episode's steps into the ledger, with what hindsight adds to them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,7 +8,7 @@ from rulekit.beliefs.belief import Update
 from rulekit.beliefs.events import Decided
 from rulekit.beliefs.store import Store
 from rulekit.engine.claims import has_rival
-from rulekit.language.facts import Fact, Pattern
+from rulekit.language.facts import Fact, Pattern, Value
 from rulekit.language.rules import Does
 from rulekit.language.states import State, Transition
 from rulekit.loop.choices import Choice
@@ -57,7 +57,7 @@ class Recorder:
             return self._store.record([self._in_scope(step)])
 
     def _decided(self, choice: Choice, step: Transition) -> Decided:
-        action = self._in_scope(replace(step, action=choice.action)).action
+        action = self._renamed(choice.action, self._scoped_things(step))
         versions = self._store.knowledge.versions_of(choice.rules)
         return Decided(
             step.episode, step.step, choice.purpose, str(action), versions, choice.memories
@@ -74,11 +74,11 @@ class Recorder:
         """
         if look.changes() or not look.is_evidence:
             return step
-        earlier = self._store.knowledge.transitions
-        if has_rival(self._vocabulary, self._in_scope(step), earlier, len(earlier)):
-            return step
         looked_at = self._fluents(look.action, Does.REVEAL) - self._fluents(look.action, *_CHANGES)
         shown = {f: look.after.truth(f) for f in self._unseen_results(step) if f.name in looked_at}
+        earlier = self._store.knowledge.transitions
+        if not shown or has_rival(self._vocabulary, self._in_scope(step), earlier, len(earlier)):
+            return step
         own = self._fluents(step.action, *_CHANGES)
         at_stake = {f for f in shown if f.name in own or step.before.truth(f) is not None}
         true = step.after.true | {fact for fact, truth in shown.items() if truth}
@@ -100,16 +100,21 @@ class Recorder:
 
     def _in_scope(self, step: Transition) -> Transition:
         """The step with its things under the names that they have in the ledger."""
-        if not self._scope:
+        if not (things := self._scoped_things(step)):
             return step
-        things = self._vocabulary.things_in(step.before.true | step.after.true)
 
-        def renamed(item: Item) -> Item:
-            args = (f"{arg}_{self._scope}" if arg in things else arg for arg in item.args)
-            return item._replace(args=tuple(args))
+        def each(items: frozenset[Item]) -> frozenset[Item]:
+            return frozenset(self._renamed(item, things) for item in items)
 
         before, after = (
-            State(*(frozenset(map(renamed, part)) for part in (s.true, s.false, s.unknown)))  # type: ignore[arg-type]
-            for s in (step.before, step.after)
+            State(each(s.true), each(s.false), each(s.unknown)) for s in (step.before, step.after)
         )
-        return replace(step, before=before, action=renamed(step.action), after=after)
+        return replace(step, before=before, action=self._renamed(step.action, things), after=after)
+
+    def _scoped_things(self, step: Transition) -> Collection[Value]:
+        facts = step.before.true | step.after.true if self._scope else ()
+        return self._vocabulary.things_in(facts)
+
+    def _renamed(self, item: Item, things: Collection[Value]) -> Item:
+        args = (f"{arg}_{self._scope}" if arg in things else arg for arg in item.args)
+        return item._replace(args=tuple(args))

@@ -7,6 +7,7 @@ from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.engine.verdicts import Finding, judge
+from rulekit.language.facts import Signature
 from rulekit.language.program import Program
 from rulekit.language.rules import Rule
 from rulekit.language.states import Transition
@@ -49,6 +50,14 @@ class Trust:
     def doubts(self, tested: Collection[str]) -> list[Belief]:
         """The hunches that this episode has not put to the test."""
         return [b for b in self.hunches() if b.name not in tested and b.last_verdict < self._began]
+
+    def withheld(self) -> list[Belief]:
+        return list(filter(self.is_withheld, self.hunches()))
+
+    def is_reopened(self, action: Signature, since: int) -> bool:
+        """Whether some rule about the action stands refuted by a step after that position."""
+        peers = self._knowledge.about[action]
+        return any(peer.streak and peer.last_verdict > since for peer in peers)
 
     def is_withheld(self, belief: Belief) -> bool:
         """Whether a rule still needs support from a step that it did not shape."""

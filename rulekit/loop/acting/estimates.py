@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rulekit.engine.prediction import predict
 from rulekit.engine.verdicts import Finding, Result, judge
-from rulekit.language.program import Program
+from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import Atom, Does, Effect, Rule
 from rulekit.language.states import Change, Transition
 from rulekit.llm.acting.remarks import facts_among
@@ -53,7 +53,7 @@ def _claims_in(statements: Iterable[str], program: Program) -> Iterator[Result]:
     """Those that could be the effect of a rule."""
     vocabulary = program.vocabulary
     declared = {(name, len(fluent.parameters)) for name, fluent in vocabulary.fluents.items()}
-    derived = {d.head.signature for d in (*program.derivations, *vocabulary.implied())}
+    derived = {d.head.signature for d in derivations_of(program)}
     for claim in facts_among(statements):
         name, signature = claim.fact.name, claim.fact.signature
         if name in _OUTCOMES and not claim.fact.args:

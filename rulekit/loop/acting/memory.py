@@ -55,7 +55,7 @@ class Memory:
             there = self._features[at]
             return len(here & there) / (len(here | there) or 1) + self._interest[at], at
 
-        withheld = {b.name for b in self._trust.hunches() if self._trust.is_withheld(b)}
+        withheld = {belief.name for belief in self._trust.withheld()}
         chosen: dict[object, int] = {}
         for at in sorted(self._steps, key=likeness, reverse=True):
             upshot = _upshot(self._steps[at])

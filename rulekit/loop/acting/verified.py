@@ -100,6 +100,5 @@ class Verified(React):
         if (state, action) in self._refused:
             return False
         tried = max(self._knowledge.beliefs[name].last_support for name in objection.rules)
-        peers = self._knowledge.about[action.signature]
-        is_reopened = any(peer.streak and peer.last_verdict > tried for peer in peers)
+        is_reopened = self._trust.is_reopened(action.signature, tried)
         return insists or (state, action) in self._vetoed or is_reopened or self._is_curious

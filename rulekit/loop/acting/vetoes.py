@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rulekit.engine.prediction import predict
 from rulekit.engine.verdicts import Binding, Finding, judge
 from rulekit.language.facts import ANY, Fact, Pattern
-from rulekit.language.program import Program
+from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import Atom, Rule, Variable, atoms_in
 from rulekit.language.states import State, Transition
 from rulekit.loop.acting.wording import listed, one_line
@@ -42,7 +42,7 @@ def veto(program: Program, state: State, action: Fact) -> Veto | None:
 def _grounds(program: Program, rule: Rule, binding: Binding, state: State) -> Iterator[str]:
     """What is known of each fact that the rule's conditions ask about."""
     values = dict(binding)
-    derived = {d.head.signature for d in (*program.derivations, *program.vocabulary.implied())}
+    derived = {d.head.signature for d in derivations_of(program)}
     for condition in rule.conditions:
         for atom in atoms_in([condition]):
             args = (values.get(a.name, ANY) if isinstance(a, Variable) else a for a in atom.args)

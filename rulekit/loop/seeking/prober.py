@@ -9,14 +9,13 @@ from random import Random
 from rulekit.engine.prediction import Prediction, predict_each
 from rulekit.language.facts import Fact, Value
 from rulekit.language.program import Program
-from rulekit.language.rules import Does
 from rulekit.language.states import State
 from rulekit.language.view import View
 from rulekit.loop.seeking.appeal import Appeal
 from rulekit.loop.seeking.experience import Brief, Experience, in_brief
 from rulekit.loop.seeking.focus import actions_on
 from rulekit.loop.seeking.moment import Moment
-from rulekit.loop.seeking.repertoire import Repertoire
+from rulekit.loop.seeking.repertoire import Repertoire, changes_facts
 
 _DEPTH = 3  # known steps on the way to an unknown one
 _WIDTH = 20  # situations kept at each depth
@@ -88,7 +87,7 @@ def _search(
     program: Program, start: View, appeal: Appeal, fruitless: Collection[Fact], *, overrule: bool
 ) -> Probe | None:
     """Breadth first over the situations that the rules can reach, for the best action in any."""
-    changing = (r for r in program.rules if any(e.does is not Does.REVEAL for e in r.effects))
+    changing = filter(changes_facts, program.rules)
     always = {rule.action.name for rule in (*changing, *appeal.fallen.rules)}
     best, most = None, 0.0
     level, visited = {start.state: Probe()}, {start.state}

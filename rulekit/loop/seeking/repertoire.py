@@ -10,6 +10,10 @@ from rulekit.language.rules import Does, Rule
 from rulekit.loop.trust import Trust
 
 
+def changes_facts(rule: Rule) -> bool:
+    return any(effect.does is not Does.REVEAL for effect in rule.effects)
+
+
 @dataclass(frozen=True)
 class Repertoire:
     trust: Trust
@@ -30,14 +34,12 @@ class Repertoire:
         return replace(program, rules=(*program.rules, *hunches))
 
     def withheld(self) -> list[Rule]:
-        hunches = self.trust.hunches() if self.may_test else []
-        return [belief.rule for belief in hunches if self.trust.is_withheld(belief)]
+        return [belief.rule for belief in self.trust.withheld()] if self.may_test else []
 
     def fallen(self) -> Program:
         """The rules of change that have lost their authority and have no heir, as first written."""
         rules = (belief.versions[0] for belief in self.trust.fallen())
-        changing = (r for r in rules if any(e.does is not Does.REVEAL for e in r.effects))
-        return replace(self.trust.program(), rules=tuple(changing))
+        return replace(self.trust.program(), rules=tuple(filter(changes_facts, rules)))
 
     def surest(
         self, purpose: str, aim: Callable[[Program], Plan | None]

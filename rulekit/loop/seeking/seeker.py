@@ -175,7 +175,8 @@ class Seeker:
             later = (a for a in plan.actions[1:] if view.at_hand.issuperset(a.args))
             hopeful = (a for a in later if not self._experience.is_idle(view, a))
             actions = [action for action in hopeful if action not in now.fruitless]
-        predictions = predict_each(program, [(view.only(near), action) for action in actions])
+        state = view.only(near)
+        predictions = predict_each(program, [(state, action) for action in actions])
         silent = [a for a, expected in zip(actions, predictions, strict=True) if not expected.rules]
         if not silent:
             return None
