@@ -95,4 +95,4 @@ def _truth(state: State, pattern: Pattern) -> bool | None:
     """For a pattern with `_`, only whether it is known."""
     if ANY not in pattern.args:
         return state.truth(Fact(pattern.name, pattern.args))  # type: ignore[arg-type]
-    return None if any(unknown.overlaps(pattern) for unknown in state.unknown) else False
+    return None if state.is_open(pattern) else False

@@ -44,7 +44,7 @@ class Relevance:
         else:
             pairs = ((u, pattern) for u in state.unknown for pattern in wanted.get(u.name, ()))
             unknown = [_meet(one, other) for one, other in pairs if one.overlaps(other)]
-        return State(kept(state.true), kept(state.false), frozenset(unknown))
+        return State(kept(state.true), kept(state.false), frozenset(unknown), state.complete)
 
     def _add(self, signature: Signature, slots: Sequence[_Slot]) -> None:
         shapes = self._shapes.setdefault(signature, set())

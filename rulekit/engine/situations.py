@@ -30,7 +30,8 @@ def restrict(state: State, signatures: Collection[Signature]) -> State:
         unknown = frozenset(Pattern(name, (ANY,) * arity) for name, arity in signatures)
     else:
         unknown = frozenset(p for p in state.unknown if (p.name, len(p.args)) in signatures)
-    return State(true, frozenset(f for f in state.false if f.signature in signatures), unknown)
+    false = frozenset(fact for fact in state.false if fact.signature in signatures)
+    return State(true, false, unknown, state.complete)
 
 
 def unknown_facts(
@@ -58,7 +59,8 @@ def unknown_facts(
         for pattern in sorted(state.unknown, key=repr)
         for args in product(*(domain if arg is ANY else [arg] for arg in pattern.args))
     )
-    return [f for f in facts if f not in known and taken.isdisjoint(_single_slots(compiled, f))]
+    unlisted = (fact for fact in facts if fact not in known and not state.is_complete(fact))
+    return [fact for fact in unlisted if taken.isdisjoint(_single_slots(compiled, fact))]
 
 
 def mentions(state: State) -> tuple[Fact | Pattern, ...]:

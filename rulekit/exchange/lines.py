@@ -1,5 +1,6 @@
 """One line of a native log, validated on its own."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -7,7 +8,7 @@ from typing import Any
 
 from rulekit.errors import InputError
 from rulekit.language.diagnostics import nearest
-from rulekit.language.facts import Fact, Pattern, excerpt
+from rulekit.language.facts import Fact, Pattern, excerpt, parse_scope
 from rulekit.language.states import UNOBSERVED, State
 
 MAX_DIGITS = 1_000
@@ -15,7 +16,7 @@ MAX_DIGITS = 1_000
 
 _KEYS = (
     *("episode", "step", "action", "before", "after", "unknown_before", "unknown_after"),
-    *("ok", "error", "group", "influenced_by"),
+    *("complete_before", "complete_after", "ok", "error", "group", "influenced_by"),
 )
 _LABEL = "a string or a whole number"
 _NOTHING: frozenset[Pattern] = frozenset()
@@ -104,19 +105,24 @@ def _action(fields: dict[str, Any]) -> Fact:
 
 def _state(fields: dict[str, Any], key: str, unknown: frozenset[Pattern]) -> State | None:
     facts = _strings(fields, key, "facts")
+    complete = _patterns(fields, f"complete_{key}", parse_scope)
     if facts is None:
+        if complete:
+            raise InputError(f"`complete_{key}` needs `{key}` on the same line")
         return None
     try:
         listed = State.of(facts)
     except InputError as error:
         raise InputError(f"in `{key}`, {error}") from None
-    return State(listed.true, listed.false, unknown)
+    return State(listed.true, listed.false, unknown, complete)
 
 
-def _patterns(fields: dict[str, Any], key: str) -> frozenset[Pattern]:
+def _patterns(
+    fields: dict[str, Any], key: str, parse: Callable[[str], Pattern] = Pattern.parse
+) -> frozenset[Pattern]:
     texts = _strings(fields, key, "patterns")
     try:
-        return frozenset(map(Pattern.parse, texts)) if texts else _NOTHING
+        return frozenset(map(parse, texts)) if texts else _NOTHING
     except InputError as error:
         raise InputError(f"in `{key}`, {error}") from None
 

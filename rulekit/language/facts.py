@@ -79,6 +79,21 @@ class Pattern(NamedTuple):
 EVERYTHING = Pattern("_")
 
 
+def all_about(subject: Value | Wildcard) -> Pattern:
+    """`_(x)`: every fact whose first argument is `x`. Only `State.complete` may hold it."""
+    return Pattern(EVERYTHING.name, (subject,))
+
+
+def parse_scope(text: str) -> Pattern:
+    """Read a pattern, or `_(x)`."""
+    if not text.lstrip().startswith("_("):
+        return _parse_pattern(text)
+    args = _parse_arguments(text.strip()[2:-1].strip()) if text.rstrip().endswith(")") else ()
+    if len(args) != 1 or args[0] is ANY:
+        raise InputError(f"{excerpt(text)} must name one value, as in `_(box_1)`")
+    return all_about(args[0])
+
+
 def is_name(text: str) -> bool:
     """Whether this is an identifier that starts with a letter other than a capital."""
     return text.isidentifier() and text[0].isalpha() and not text[0].isupper()

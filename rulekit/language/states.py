@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from rulekit.errors import InputError
-from rulekit.language.facts import EVERYTHING, Fact, Pattern, excerpt
+from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, all_about, excerpt, parse_scope
 
 _NEGATION = re.compile(r"\s*not\s+(?=[^\s(])")
 
@@ -15,6 +16,7 @@ _NOT_EVIDENCE = re.compile(
     r"((request|read|connect|connection|gateway|api)?timed?out|ratelimit(ed|exceeded)?"
     r"|toomanyrequests|(http)?429|malformed(command|action|call)?|unobserved)(error)?"
 )
+_FEW_ARGUMENTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +24,23 @@ class State:
     """What is known at one moment.
 
     A fact is true if listed in `true`. Otherwise it is unknown if it matches a pattern in
-    `unknown` and is not listed in `false`. Every other fact is false.
+    `unknown`, none in `complete`, and is not listed in `false`. Every other fact is false.
     """
 
     true: frozenset[Fact] = frozenset()
     false: frozenset[Fact] = frozenset()
     unknown: frozenset[Pattern] = frozenset()
+    complete: frozenset[Pattern] = frozenset()
 
     @classmethod
-    def of(cls, facts: Iterable[str | Fact] = (), unknown: Iterable[str | Pattern] = ()) -> "State":
+    def of(
+        cls,
+        facts: Iterable[str | Fact] = (),
+        unknown: Iterable[str | Pattern] = (),
+        complete: Iterable[str | Pattern] = (),
+    ) -> "State":
         """Build a state as a log writes it: `State.of(["lit", "not hot(egg)"], ["hot(_)"])`."""
-        if isinstance(facts, str) or isinstance(unknown, str):
+        if any(isinstance(each, str) for each in (facts, unknown, complete)):
             raise InputError("a state takes a list of facts, not one string")
         true, false = set(), set()
         for fact in facts:
@@ -45,15 +53,32 @@ class State:
         if both := true & false:
             raise InputError(f"{excerpt(min(map(str, both)))} is listed as both true and false")
         patterns = frozenset(Pattern.parse(str(pattern)) for pattern in unknown)
-        return cls(frozenset(true), frozenset(false), patterns)
+        scopes = frozenset(parse_scope(str(pattern)) for pattern in complete)
+        return cls(frozenset(true), frozenset(false), patterns, scopes)
 
     def truth(self, fact: Fact) -> bool | None:
         """Whether a fact holds, or None if that is unknown."""
         if fact in self.true:
             return True
-        if fact not in self.false and any(pattern.overlaps(fact) for pattern in self.unknown):
-            return None
-        return False
+        return None if fact not in self.false and self.is_open(fact) else False
+
+    def is_open(self, pattern: Fact | Pattern) -> bool:
+        """Whether the unknown patterns reach any match. It errs towards yes."""
+        return any(u.overlaps(pattern) for u in self.unknown) and not self.is_complete(pattern)
+
+    def is_complete(self, pattern: Fact | Pattern) -> bool:
+        """Whether one pattern in `complete` covers every match."""
+        if not self.complete:
+            return False
+        name, args = pattern
+        if args and all_about(args[0]) in self.complete:
+            return True
+        if len(args) <= _FEW_ARGUMENTS:
+            return any(
+                (name, wider) in self.complete for wider in product(*((a, ANY) for a in args))
+            )
+        alike = (p.args for p in self.complete if p.name == name and len(p.args) == len(args))
+        return any(all(a in (ANY, b) for a, b in zip(own, args, strict=True)) for own in alike)
 
     def listing(self) -> list[str]:
         """The listed facts, as a log writes them."""
@@ -90,10 +115,7 @@ class Transition:
 
     @property
     def is_evidence(self) -> bool:
-        """False for time-outs, rate limits, malformed commands and steps that nobody observed."""
-        return not (
-            self.error and _NOT_EVIDENCE.fullmatch(re.sub(r"[\W_]", "", self.error.lower()))
-        )
+        return is_evidence(self.error)
 
     @property
     def trial(self) -> str:
@@ -112,6 +134,8 @@ class Transition:
         optional = {
             "unknown_before": sorted(map(str, self.before.unknown)),
             "unknown_after": sorted(map(str, self.after.unknown)),
+            "complete_before": sorted(map(str, self.before.complete)),
+            "complete_after": sorted(map(str, self.after.complete)),
             "ok": self.ok,
             "error": self.error,
             "group": self.group,
@@ -128,17 +152,26 @@ class Transition:
     @classmethod
     def from_json(cls, line: dict[str, Any]) -> "Transition":
         """The inverse of `to_json`. Users' logs go through `read_log`, which validates them."""
+        before, after = (
+            State.of(line[side], line.get(f"unknown_{side}", ()), line.get(f"complete_{side}", ()))
+            for side in ("before", "after")
+        )
         return cls(
             line["episode"],
             line["step"],
-            State.of(line["before"], line.get("unknown_before", ())),
+            before,
             Fact.parse(line["action"]),
-            State.of(line["after"], line.get("unknown_after", ())),
+            after,
             line.get("ok"),
             line.get("error"),
             line.get("group"),
             tuple(line.get("influenced_by", ())),
         )
+
+
+def is_evidence(error: str | None) -> bool:
+    """False for time-outs, rate limits, malformed commands and steps that nobody observed."""
+    return not (error and _NOT_EVIDENCE.fullmatch(re.sub(r"[\W_]", "", error.lower())))
 
 
 def without_negation(text: str) -> str | None:

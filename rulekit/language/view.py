@@ -93,7 +93,7 @@ class View:
         )
         if ANY not in args:
             return self.state.truth(Fact(name, args)) is not None  # type: ignore[arg-type]
-        return not any(pattern.overlaps(Pattern(name, args)) for pattern in self.state.unknown)
+        return not self.state.is_open(Pattern(name, args))
 
     def is_unseen(self, thing: Value) -> bool:
         """Whether something that would be in sight at the thing is still unknown."""

@@ -56,7 +56,12 @@ def _with_derived(program: Program, states: Sequence[State]) -> list[State]:
     for s, *numbers in answer["derived_unknown"]:
         unknown[s].add(compiled.symbols.pattern(numbers))
     return [
-        State(state.true | true[s], state.false - true[s], state.unknown | unknown[s])
+        replace(
+            state,
+            true=state.true | true[s],
+            false=state.false - true[s],
+            unknown=state.unknown | unknown[s],
+        )
         for s, state in enumerate(states)
     ]
 

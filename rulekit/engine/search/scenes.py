@@ -53,7 +53,7 @@ class Scene:
             if len(known) == len(args):
                 if self.state.truth(Fact(name, known)) is None:
                     return True
-            elif any(pattern.overlaps(Pattern(name, args)) for pattern in self.state.unknown):
+            elif self.state.is_open(Pattern(name, args)):
                 return True
         return False
 

@@ -57,4 +57,4 @@ def _grounds(program: Program, rule: Rule, binding: Binding, state: State) -> It
 
 def _is_known(pattern: Pattern, state: State) -> bool:
     known: set[Fact | Pattern] = {*state.false}
-    return pattern in known or not any(map(pattern.overlaps, state.unknown))
+    return pattern in known or not state.is_open(pattern)
