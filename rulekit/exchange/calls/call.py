@@ -1,0 +1,35 @@
+"""A tool call and its reply, apart from the format in which they were logged."""
+
+import json
+from dataclasses import dataclass
+from decimal import Decimal, DecimalException
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """`arguments` is a JSON object, or its text. With anything else the call is malformed."""
+
+    tool: str
+    arguments: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """`content` is any JSON value, and text that holds JSON is read as that.
+
+    `is_error` is True where the format flags an error. Otherwise the content decides.
+    """
+
+    content: Any
+    is_error: bool = False
+
+
+def decoded(content: Any) -> Any:
+    """The JSON that a text holds, with exact numbers. Anything else stays as it is."""
+    if not isinstance(content, str):
+        return content
+    try:
+        return json.loads(content, parse_int=Decimal, parse_float=Decimal, parse_constant=str)
+    except (ValueError, RecursionError, DecimalException):
+        return content

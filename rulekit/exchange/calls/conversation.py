@@ -1,0 +1,93 @@
+"""One episode of tool calls: what its results have revealed, and what it has tried."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from rulekit.exchange.calls.call import Call, Reply, decoded
+from rulekit.exchange.calls.fields import Field, Fields, of_arguments, of_result
+from rulekit.exchange.calls.mapping import Mapping
+from rulekit.exchange.calls.names import tool_name
+from rulekit.exchange.calls.outcomes import error_in, kind_of_error
+from rulekit.exchange.calls.values import Json, cleaned, digest
+from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern
+from rulekit.language.history import SCOPES, History
+from rulekit.language.states import State, is_evidence
+
+_UNKNOWN = frozenset([EVERYTHING])
+_CALLED_WITH = Pattern("succeeded", (ANY, ANY))
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """A call that has no reply yet, and the state in which it is made."""
+
+    action: Fact
+    before: State
+    arguments: dict[str, Json] | None
+    """None if they were malformed."""
+    context: Field
+    revealed: Fields
+
+
+class Answered(NamedTuple):
+    after: State
+    ok: bool | None
+    error: str | None
+
+
+class Conversation:
+    """Ask about each call, and then answer it. Calls in parallel are all asked first.
+
+    Asking changes nothing, so a call that is never made needs no answer.
+    """
+
+    def __init__(self, mapping: Mapping) -> None:
+        self._mapping = mapping
+        self._revealed: Fields = {}
+        self._history = History()
+        self._handled: set[Fact] = set()
+
+    def ask(self, call: Call, today: str | None = None) -> Pending:
+        """`today` is a date in ISO form, if the log or the clock gives one."""
+        raw = {} if call.arguments in (None, "") else decoded(call.arguments)
+        value = cleaned(raw, self._mapping)
+        arguments = value if isinstance(value, dict) else None
+        tool = tool_name(call.tool)
+        name = f"call_{digest([tool, value])}"
+        action = Fact(tool, (name,))
+        context = of_arguments(name, arguments or {}, self._mapping)
+        context.facts |= self._history.facts(action) | self._handled
+        context.complete |= {*SCOPES, _CALLED_WITH}
+        if today := today or self._mapping.today:
+            context.facts.add(Fact("today", (today,)))
+            context.complete.add(Pattern("today", (ANY,)))
+        revealed = dict(self._revealed)
+        return Pending(action, _state(context, revealed), arguments, context, revealed)
+
+    def answer(self, pending: Pending, reply: Reply | None) -> Answered:
+        """The state afterwards holds this reply, and none that came while the call was pending."""
+        action, arguments = pending.action, pending.arguments
+        if reply is None:
+            self._history.add(action, None)
+            return Answered(pending.before, None, "unobserved")
+        content = decoded(reply.content)
+        if (message := error_in(content, reply.is_error, self._mapping)) is not None:
+            kind = "malformed call" if arguments is None else kind_of_error(message)
+            self._history.add(action, False if is_evidence(kind) else None)
+            return Answered(pending.before, False, kind)
+        self._history.add(action, True)
+        for key, value in (arguments or {}).items():
+            if self._mapping.is_id(key) and not isinstance(value, dict | list | None):
+                self._handled.add(Fact(_CALLED_WITH.name, (action.name, value)))
+        result = cleaned(content, self._mapping)
+        news = of_result(action.name, str(action.args[0]), arguments or {}, result, self._mapping)
+        self._revealed |= news
+        return Answered(_state(pending.context, pending.revealed | news), True, None)
+
+
+def _state(context: Field, revealed: Fields) -> State:
+    fields = (context, *revealed.values())
+    true = frozenset(chain.from_iterable(field.facts for field in fields))
+    complete = frozenset(chain.from_iterable(field.complete for field in fields))
+    return State(true, unknown=_UNKNOWN, complete=complete)

@@ -1,0 +1,36 @@
+"""The names of tools and fields, as names of the rule language."""
+
+import re
+from functools import lru_cache
+
+from rulekit.language.facts import is_name
+from rulekit.language.history import SCOPES
+
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_TAKEN = {"today", "not", *(scope.name for scope in SCOPES)}
+
+
+@lru_cache(maxsize=4096)
+def snake_case(text: str, keep: str = "") -> str:
+    """`getUserID`, `get-user-id` and `Get user id` are all `get_user_id`."""
+    words = _WORD_START.sub("_", text).lower()
+    kept = (c if c in keep or f"a{c}".isidentifier() else "_" for c in words)
+    return "".join(kept).strip("_")
+
+
+def tool_name(tool: str) -> str:
+    name = snake_case(tool)
+    return name if is_name(name) else f"tool_{name}"
+
+
+def field_name(field: str) -> str:
+    """A field never takes the name of a fact that the history supplies."""
+    name = snake_case(field)
+    return name if is_name(name) and name not in _TAKEN else f"field_{name}"
+
+
+def is_named_in(field: str, context: str) -> bool:
+    """Whether `order_id` is the id that `orders`, or `get_order_details`, leads one to expect."""
+    stem = snake_case(field).rpartition("_")[0]
+    spellings = (stem, f"{stem}s", f"{stem}es", f"{stem[:-1]}ies")
+    return bool(stem) and any(f"_{word}_" in f"_{snake_case(context)}_" for word in spellings)
