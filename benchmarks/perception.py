@@ -2,30 +2,34 @@
 
     python benchmarks/perception.py --model openai/NAME --cache FOLDER
 
-Each game gives its opening and twelve random steps. A reported fact is right if the engine agrees.
-Recall is over the facts that the text states: the model-free reader's, where the engine agrees.
-A reading that fails misses all of them. The observations are read twice, with templates and
-without; a cache makes the second pass free.
+Some games give twelve random steps, and others all that the model-free agent sees as it plays them.
+A reported fact is right if the engine agrees. Recall is over the facts that the text states: the
+model-free reader's, where the engine agrees. A reading that fails misses all of them. The
+observations are read twice, with templates and without; a cache makes the second pass free.
 """
 
 import argparse
 import json
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
+from rulekit import Beliefs
 from rulekit.cli.models import add_model_options, model_of
 from rulekit.errors import RulekitError, Unanswered
+from rulekit.exchange.packs import Pack
 from rulekit.language.facts import ANY, Fact, Pattern
 from rulekit.language.reports import Report
 from rulekit.language.states import State
 from rulekit.llm import Model, Perceiver
+from rulekit.loop.agent import Agent
 from rulekit.loop.perception import without_task
 from rulekit.loop.world import Observation
 from rulekit.worlds.alfworld import ALFWorld
 from rulekit.worlds.alfworld.reader import read
+from rulekit.worlds.recipes import Recipe
 
 STEPS = 12
 WEIGHTS = {"goto": 12, "take": 12, "open": 6, "put": 4, "examine": 2}  # any other verb has 1
@@ -33,18 +37,38 @@ WEIGHTS = {"goto": 12, "take": 12, "open": 6, "put": 4, "examine": 2}  # any oth
 
 @dataclass(frozen=True)
 class Case:
+    part: str
     text: str
     truth: State
 
 
-def cases(split: str, games: int) -> Iterator[Case]:
-    world, random = ALFWorld(0, split=split), Random(0)
-    for number in range(1, games + 1):
+def played(world: ALFWorld, games: range) -> list[Case]:
+    """What the agent sees with the shipped pack: it finds, takes, treats and puts things down."""
+    recipe, sample = Recipe.load("alfworld"), []
+
+    def note(seen: Observation, action: Fact | None) -> Observation:
+        sample.append(
+            Case("play" if action else "openings", without_task(seen), world.true_state())
+        )
+        return seen
+
+    with Beliefs() as beliefs:
+        with beliefs.store.writing() as knowledge:
+            Pack.load(recipe.path.parent / str(recipe.pack)).adopt(knowledge)
+        agent = Agent(world, beliefs, habits=recipe.agent, perceive=note)
+        for number in games:
+            agent.play(number)
+    return sample
+
+
+def wandered(world: ALFWorld, games: range) -> Iterator[Case]:
+    random = Random(0)
+    for number in games:
         seen = world.reset(number)
-        yield Case(without_task(seen), world.true_state())
+        yield Case("openings", without_task(seen), world.true_state())
         for _ in range(STEPS):
             seen = world.step(wander(seen, random))
-            yield Case(seen.text, world.true_state())
+            yield Case("random steps", seen.text, world.true_state())
 
 
 def wander(seen: Observation, random: Random) -> Fact:
@@ -90,9 +114,9 @@ def score(report: Report, case: Case) -> Counter[str]:
 
 def measure(model: Model, sample: list[Case], *, templates: bool) -> dict[str, object]:
     perceiver = Perceiver.for_world("alfworld", model, templates=templates)
-    parts: dict[str, Counter[str]] = {"openings": Counter(), "steps": Counter()}
+    parts: dict[str, Counter[str]] = defaultdict(Counter)
     for case in sample:
-        part = parts["steps" if case.text.startswith(">") else "openings"]
+        part = parts[case.part]
         try:
             report = perceiver.report(case.text)
         except Unanswered as error:
@@ -102,7 +126,7 @@ def measure(model: Model, sample: list[Case], *, templates: bool) -> dict[str, o
         part.update(score(report, case))
         if report != read(case.text):
             print(json.dumps([case.text, report.ok, *report.listing()]), file=sys.stderr)
-    parts["all"] = parts["openings"] + parts["steps"]
+    parts["all"] = sum(parts.values(), Counter())
     return {name: rates(counts) for name, counts in parts.items()} | model.usage.to_json()
 
 
@@ -117,11 +141,13 @@ def rates(counts: Counter[str]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add_model_options(parser, required=True)
-    parser.add_argument("--games", type=int, default=8, metavar="N")
+    parser.add_argument("--played", type=int, default=8, metavar="GAMES")
+    parser.add_argument("--wandered", type=int, default=3, metavar="GAMES")
     parser.add_argument("--split", default="valid_unseen", help="tune prompts on valid_train")
     args = parser.parse_args()
     try:
-        sample = list(cases(args.split, args.games))
+        world, games = ALFWorld(0, split=args.split), range(1, args.played + args.wandered + 1)
+        sample = [*played(world, games[: args.played]), *wandered(world, games[args.played :])]
         for templates in (False, True):
             result = measure(model_of(args), sample, templates=templates)
             print(json.dumps({"model": args.model, "templates": templates} | result), flush=True)
