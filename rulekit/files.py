@@ -73,9 +73,14 @@ def read_text(path: StrPath, limit: int) -> str:
         text = stream.read(limit + 1)
     if len(text) > limit:
         raise InputError(f"{display_name(path)}: longer than the limit of {limit:,} characters")
+    return require_decoded(text, display_name(path))
+
+
+def require_decoded(text: str, name: str) -> str:
+    """The whole text of a file from `open_text`, unless some byte of it was not UTF-8."""
     if bad := UNDECODABLE.search(text):
         line = text.count("\n", 0, bad.start()) + 1
-        raise InputError(f"{display_name(path)}:{line}: not UTF-8 text; save the file as UTF-8")
+        raise InputError(f"{name}:{line}: not UTF-8 text; save the file as UTF-8")
     return text
 
 

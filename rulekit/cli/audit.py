@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from rulekit.cli.arguments import add_ledger, add_logs
+from rulekit.cli.arguments import add_ledger, add_logs, log_options, unreadable_json
 from rulekit.cli.output import note, note_replay, print_json, progress, say
 from rulekit.cli.tables import print_beliefs
 from rulekit.language.words import count
@@ -24,8 +24,8 @@ def run(args: argparse.Namespace) -> int:
     from rulekit.exchange.replay import audit
     from rulekit.report.standing import unseen_names
 
-    with progress("auditing") as report:
-        replay = audit(args.rules, *args.logs, ledger=args.ledger, progress=report)
+    with progress("auditing") as report, log_options(args) as options:
+        replay = audit(args.rules, *args.logs, ledger=args.ledger, progress=report, **options)
     note_replay(replay)
     if not replay.rules:
         note("warning: the rules file has no rules")
@@ -33,7 +33,8 @@ def run(args: argparse.Namespace) -> int:
         note(f"warning: {warning}")
     refuted = [belief for belief in replay.rules if belief.counterexamples]
     if args.json:
-        print_json({"rules": [belief.to_json() for belief in replay.rules]})
+        rules = [belief.to_json() for belief in replay.rules]
+        print_json({"rules": rules} | unreadable_json(args, replay.unreadable))
     else:
         print_beliefs(replay.rules)
         for belief in refuted:

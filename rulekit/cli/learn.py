@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from rulekit.cli.arguments import add_ledger, add_logs
+from rulekit.cli.arguments import add_ledger, add_logs, log_options, unreadable_json
 from rulekit.cli.output import note_replay, print_json, progress, say
 from rulekit.cli.tables import print_beliefs
 from rulekit.errors import InputError
@@ -31,20 +31,22 @@ def run(args: argparse.Namespace) -> int:
     to_stdout = args.output == STDIN
     if to_stdout and args.json:
         raise InputError("the rules and --json cannot both go to standard output")
-    with progress("learning") as report:
+    with progress("learning") as report, log_options(args) as options:
         replay = learn(
             *args.logs,
             output=None if to_stdout else args.output,
             include_candidates=args.include_candidates,
             ledger=args.ledger,
             progress=report,
+            **options,
         )
     note_replay(replay)
     if to_stdout:  # a rules file is UTF-8, whatever the terminal is
         sys.stdout.buffer.write(rules_file(replay.beliefs, args.include_candidates).encode())
         return 0
     if args.json:
-        print_json({"rules": [belief.to_json() for belief in replay.rules]})
+        rules = [belief.to_json() for belief in replay.rules]
+        print_json({"rules": rules} | unreadable_json(args, replay.unreadable))
         return 0
     live = [belief for belief in replay.rules if belief.is_live]
     print_beliefs(live)

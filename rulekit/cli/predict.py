@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from rulekit.cli.arguments import add_logs
+from rulekit.cli.arguments import add_logs, log_options, unreadable_json
 from rulekit.cli.output import note, note_disorder, print_json, progress
 from rulekit.cli.tables import print_table
 from rulekit.files import require_distinct
@@ -18,14 +18,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from rulekit.engine.prediction import Prediction, predict_each
-    from rulekit.exchange.logs import read_log
+    from rulekit.exchange.logs import read_logs
     from rulekit.language.loader import load_rules
 
     require_distinct([args.rules, *args.logs])
     program = load_rules(args.rules)
     predictions: list[Prediction] = []
-    with progress("predicting") as report:
-        log = read_log(*args.logs, outcomes=False)
+    with progress("predicting") as report, log_options(args) as options:
+        logs = read_logs(args.logs, options, outcomes=False)
+        log = logs.transitions()
         for start in range(0, len(log), _CHUNK):
             cases = [(step.before, step.action) for step in log[start : start + _CHUNK]]
             predictions += predict_each(program, cases)
@@ -48,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         for transition, prediction in zip(log, predictions, strict=True)
     ]
     if args.json:
-        print_json({"predictions": rows})
+        print_json({"predictions": rows} | unreadable_json(args, logs.unreadable))
     else:
         print_table(["episode", "step", "action", "expected", "rules"], list(map(_cells, rows)))
     return 0

@@ -1,5 +1,6 @@
 """One line of a native log, validated on its own."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -18,13 +19,17 @@ _KEYS = (
     *("episode", "step", "action", "before", "after", "unknown_before", "unknown_after"),
     *("complete_before", "complete_after", "ok", "error", "group", "influenced_by"),
 )
+_TRANSCRIPT = re.compile(r"[a-z-]+:[0-9a-f]{16}")
 _LABEL = "a string or a whole number"
 _NOTHING: frozenset[Pattern] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """What a line says. A `step`, `before` or `group` of None is left to its episode."""
+    """What a line says. A `step`, `before` or `group` of None is left to its episode.
+
+    `imported` identifies the transcript that the line was made from, and `world` its vocabulary.
+    """
 
     place: str
     episode: str | int
@@ -37,6 +42,8 @@ class Line:
     error: str | None
     group: str | int | None
     influenced_by: tuple[str, ...]
+    imported: str | None = None
+    world: str | None = None
 
 
 def parse_line(place: str, fields: Any, outcomes: bool) -> Line:
@@ -58,6 +65,7 @@ def parse_line(place: str, fields: Any, outcomes: bool) -> Line:
             None if error in (None, "") else str(error),
             None if group == "" else group,  # a blank cell does not join episodes
             tuple(_strings(fields, "influenced_by", "rule names") or ()),
+            *_origin(fields),
         )
     except InputError as problem:
         raise InputError(f"{place}: {problem}") from None
@@ -93,6 +101,14 @@ def _refuse_misspelt(keys: tuple[str, ...]) -> None:
 def _resembles(key: str, absent: tuple[str, ...]) -> str | None:
     close = [known for known in absent if len(set(known) ^ set(key.casefold())) <= 2]
     return nearest(key, close, cutoff=0.88) if close else None
+
+
+def _origin(fields: dict[str, Any]) -> tuple[str | None, str | None]:
+    """A log that `import` did not write may use these two keys for something else."""
+    imported, world = fields.get("imported"), fields.get("world")
+    if not (isinstance(imported, str) and _TRANSCRIPT.fullmatch(imported)):
+        return None, None
+    return imported, world if isinstance(world, str) else None
 
 
 def _action(fields: dict[str, Any]) -> Fact:

@@ -1,37 +1,93 @@
-"""Reading native logs: their lines in order, and what each inherits from its episode."""
+"""Reading logs of any format: their lines in order, and what each inherits from its episode."""
 
-import hashlib
+import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Unpack
 
 from rulekit.errors import InputError
-from rulekit.exchange.lines import Line, parse_line
-from rulekit.exchange.records import read_records
-from rulekit.files import StrPath, display_name, open_text
+from rulekit.exchange.formats.detection import read_file
+from rulekit.exchange.formats.episodes import Namer
+from rulekit.exchange.formats.folders import log_files
+from rulekit.exchange.formats.options import LogOptions, reading_of
+from rulekit.exchange.lines import Line
+from rulekit.files import StrPath, display_name, open_text, require_distinct
 from rulekit.language.facts import excerpt
 from rulekit.language.states import State, Transition
+from rulekit.language.words import count
 
 MAX_BYTES = 500_000_000
 """In one log, once unpacked."""
 
+_SHOWN = 10  # records that were skipped
+_log = logging.getLogger("rulekit")
 
-def read_log(*paths: StrPath, outcomes: bool = True) -> list[Transition]:
-    """Read logs as if they were one file. `-` is standard input.
 
-    Without `outcomes`, as for prediction, a line may leave out `after`, which is then unknown.
+@dataclass(frozen=True, slots=True)
+class Log:
+    """One file's lines. In a native log, each has a digest of the records up to there."""
+
+    file: str
+    format: str
+    lines: list[tuple[Line, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Logs:
+    """What one command read. `unreadable` has the problem with each record that it skipped."""
+
+    files: list[Log]
+    unreadable: tuple[str, ...]
+
+    def lines(self) -> list[Line]:
+        return [line for log in self.files for line, _ in log.lines]
+
+    def transitions(self) -> list[Transition]:
+        return list(resolve(self.lines(), {}))
+
+
+def read_log(
+    *paths: StrPath, outcomes: bool = True, **options: Unpack[LogOptions]
+) -> list[Transition]:
+    """Read logs as if they were one file. `-` is standard input, and a folder is the logs in it.
+
+    Each file's format is detected, unless `format` names it; see `LogOptions`. Without `outcomes`,
+    as for prediction, a line may leave out `after`, which is then unknown.
     Raises `InputError` with the file, the line and the cause.
     """
-    return list(resolve((line for path in paths for line, _ in read_lines(path, outcomes)), {}))
+    return read_logs(paths, options, outcomes=outcomes).transitions()
+
+
+def read_logs(
+    paths: Sequence[StrPath],
+    options: LogOptions,
+    *,
+    outcomes: bool = True,
+    outputs: Sequence[StrPath | None] = (),
+) -> Logs:
+    """`outputs` are the files that the command will write. Skipped records are logged."""
+    reading, namer, logs = reading_of(options), Namer(), []
+    files = log_files(paths, reading)
+    mapping = options.get("mapping")
+    if outputs:
+        require_distinct([*files, mapping] if isinstance(mapping, str) else files, outputs)
+    for path in files:
+        with open_text(path, MAX_BYTES) as stream:
+            name = display_name(path)
+            logs.append(Log(name, *read_file(stream, name, reading, namer, outcomes=outcomes)))
+    for problem in reading.unreadable[:_SHOWN]:
+        _log.warning("%s", problem)
+    if skipped := len(reading.unreadable):
+        shown = f"; the first {_SHOWN} are above" if skipped > _SHOWN else ""
+        _log.warning("skipped %s%s", count(skipped, "unreadable record"), shown)
+    return Logs(logs, tuple(reading.unreadable))
 
 
 def read_lines(path: StrPath, outcomes: bool = True) -> Iterator[tuple[Line, str]]:
     """Each line, with a digest of the log's records up to and including it."""
-    digest = hashlib.sha256()
-    with open_text(path, MAX_BYTES) as stream:
-        for record in read_records(stream, display_name(path)):
-            digest.update(record.text.encode())
-            yield parse_line(record.place, record.value, outcomes), digest.hexdigest()
+    for log in read_logs([path], {}, outcomes=outcomes).files:
+        yield from log.lines
 
 
 def resolve(lines: Iterable[Line], earlier: Mapping[str, Transition]) -> Iterator[Transition]:

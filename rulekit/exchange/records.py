@@ -33,27 +33,37 @@ _HINTS = (  # by the text at which the JSON goes wrong
 
 
 class Record(NamedTuple):
-    """`place` is the file and the line. Numbers in `value` are exact, as `Decimal`."""
+    """`place` is the file and the line. Numbers in `value` are exact, as `Decimal`.
+
+    `array` counts the file's outermost arrays from 1, and is 0 for a record that is in none.
+    """
 
     place: str
     value: Any
     text: str
+    array: int = 0
 
 
 def read_records(stream: TextIO, name: str) -> Iterator[Record]:
     """Raises `InputError` naming the bad line."""
+    for record in scan_records(stream, name, recover=False):
+        if isinstance(record, InputError):
+            raise record
+        yield record
+
+
+def scan_records(stream: TextIO, name: str, *, recover: bool) -> Iterator[Record | InputError]:
+    """A problem takes the place of its record. Without `recover` it is the last thing given."""
     reader = _Reader(stream, name)
-    while reader.peek():
-        if not reader.take("["):
-            yield reader.record()
-            reader.take(",")
-            continue
-        while not reader.take("]"):
-            if not reader.peek():
-                raise reader.error("the file ends before the closing `]`")
-            yield reader.record()
-            if not reader.take(",") and reader.peek() not in ("]", ""):
-                raise reader.error("expected `,` or `]` before this")
+    while True:
+        try:
+            yield from reader.records()
+            return
+        except InputError as problem:
+            lost = recover and reader.recover()
+            yield InputError(f"{problem}; the rest of its line is lost too") if lost else problem
+            if not recover:
+                return
 
 
 class _Reader:
@@ -64,6 +74,8 @@ class _Reader:
         self._text, self._at, self._line = "", 0, 1
         self._exhausted = False
         self._records, self._last_line = 0, 0
+        self._arrays, self._in_array = 0, False
+        self._start = 0
         self._decoder = json.JSONDecoder(
             object_pairs_hook=_object,
             parse_int=Decimal,
@@ -71,6 +83,38 @@ class _Reader:
             parse_constant=Decimal,
             strict=False,
         )
+
+    def records(self) -> Iterator[Record]:
+        while self._in_array or self.peek():
+            if not self._in_array and not self.take("["):
+                yield self.record()
+                self.take(",")
+                continue
+            self._arrays += not self._in_array
+            self._in_array = True
+            while not self.take("]"):
+                if not self.peek():
+                    raise self.error("the file ends before the closing `]`")
+                yield self.record()
+                if not self.take(",") and self.peek() not in ("]", ""):
+                    raise self.error("expected `,` or `]` before this")
+            self._in_array = False
+
+    def recover(self) -> bool:
+        """Go to the next line that can start a record. True if others shared the bad one's line."""
+        lead = self._text[self._text.rfind("\n", 0, self._start) + 1 : self._start]
+        is_alone = not lead.strip()
+        lost = self._in_array and not is_alone and self._has(0)
+        start = re.compile(rf"\n(?:{lead if is_alone else ''})?(?=[{{\[])")
+        at = max(self._start, self._at - 1)
+        while not (found := start.search(self._text, at)) and not self._exhausted:
+            self._advance(len(self._text))
+            self._fill()
+            at = 0
+        self._advance(found.end() if found else len(self._text))
+        self._start = self._at
+        self._in_array &= found is not None and not self._text.startswith("\n[", found.start())
+        return lost
 
     def peek(self) -> str:
         """The next character that is not blank, or nothing at the end."""
@@ -89,7 +133,7 @@ class _Reader:
         return found
 
     def record(self) -> Record:
-        start = self._at
+        start = self._start = self._at
         self._records += 1
         try:
             value, end = self._decoder.raw_decode(self._text, start)
@@ -107,7 +151,7 @@ class _Reader:
         if not text.isascii() and (bad := UNDECODABLE.search(text)):
             self._advance(start + bad.start())
             raise self.error(_NOT_UTF8)
-        record = Record(self._place(), value, text)
+        record = Record(self._place(), value, text, self._arrays if self._in_array else 0)
         self._last_line = self._line
         self._advance(end)
         return record
@@ -149,7 +193,7 @@ class _Reader:
         if not self._exhausted and not self._has(MAX_RECORD):
             more = self._stream.read(MAX_RECORD + 1)
             self._exhausted = not more
-            self._text, self._at = self._text[self._at :] + more, 0
+            self._text, self._at, self._start = self._text[self._at :] + more, 0, 0
 
     def _advance(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)

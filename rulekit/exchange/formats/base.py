@@ -50,6 +50,7 @@ class Reading:
     skip_unreadable: bool = False
     world: str | None = None
     model: "Model | None" = None
+    format: str | None = None
     unreadable: list[str] = field(default_factory=list)
 
     def refuse(self, problem: InputError) -> None:

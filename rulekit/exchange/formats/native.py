@@ -1,0 +1,46 @@
+"""Rulekit's own format, in which each record is a line."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from rulekit.errors import InputError
+from rulekit.exchange.formats.base import Reading
+from rulekit.exchange.lines import Line, parse_line
+from rulekit.exchange.records import Record
+from rulekit.language.states import UNOBSERVED
+
+NATIVE = "native"
+
+
+def is_native(value: Any) -> bool:
+    """Other formats may have an `episode` and an `action` too, but no state beside them."""
+    return isinstance(value, dict) and "action" in value and bool({"before", "after"} & set(value))
+
+
+def read_native(
+    records: Iterable[Record | InputError], reading: Reading, *, outcomes: bool
+) -> Iterator[tuple[Line, str]]:
+    """Each line, with a digest of the lines up to and including it.
+
+    No state is inherited across a record that was skipped, which may have changed anything.
+    """
+    digest = hashlib.sha256()
+    gaps: dict[str, int] = {}  # for each episode, how many had been skipped at its last line
+    skipped, follows_gap = 0, False
+    for record in records:
+        try:
+            if isinstance(record, InputError):
+                raise record
+            line = parse_line(record.place, record.value, outcomes)
+        except InputError as problem:
+            reading.refuse(problem)
+            skipped, follows_gap = skipped + 1, True
+            continue
+        episode = str(line.episode)
+        if line.before is None and (follows_gap or gaps.get(episode, skipped) < skipped):
+            line = replace(line, before=UNOBSERVED)
+        gaps[episode], follows_gap = skipped, False
+        digest.update(record.text.encode())
+        yield line, digest.hexdigest()
