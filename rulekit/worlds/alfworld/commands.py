@@ -38,10 +38,9 @@ _FORMS = {
     "inventory": "inventory",
     "look": "look",
 }
-_PATTERNS = [
-    (name, re.compile(form.replace("{}", f"({NAME})")))
-    for name, form in [*_FORMS.items(), *(("put", dialect.value) for dialect in Dialect)]
-]
+_EVERY_FORM = [*_FORMS.items(), *(("put", dialect.value) for dialect in Dialect)]
+_PATTERNS = [(name, re.compile(form.replace("{}", f"({NAME})"))) for name, form in _EVERY_FORM]
+_LOOSE = [(name, re.compile(form.replace("{}", "([^_]{1,80}?)"))) for name, form in _EVERY_FORM]
 
 
 def local_name(words: str) -> str:
@@ -65,4 +64,16 @@ def action_in(command: str) -> Fact | None:
     for name, pattern in _PATTERNS:
         if found := pattern.fullmatch(command.strip()):
             return Fact(name, tuple(map(local_name, found.groups())))
+    return None
+
+
+def attempt_in(command: str) -> Fact | None:
+    """The action of a command that has the right form, but names something as no game does.
+
+    Those words stay as typed, so `take hot egg 1 from pan 1` is not about `egg_1`.
+    """
+    for name, pattern in _LOOSE:
+        if found := pattern.fullmatch(command.strip()):
+            things = (local_name(t) if re.fullmatch(NAME, t) else t for t in found.groups())
+            return Fact(name, tuple(things))
     return None

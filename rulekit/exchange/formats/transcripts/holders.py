@@ -1,0 +1,63 @@
+"""Finding the transcripts in a JSON value."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rulekit.exchange.formats.transcripts.chats import chat_lines, is_message
+from rulekit.exchange.formats.transcripts.scripts import Script, lines_of, scripts_in
+
+_TEXT_KEYS = ("traj", "trajectory", "transcript", "messages", "conversations", "history", "text")
+_PROMPT_KEYS = ("prompt", "system", "system_prompt", "instructions", "examples")
+_OPENING_KEYS = ("initial_observation", "observation", "opening")
+_GAME_KEYS = ("group", "game", "gamefile", "game_file", "game_name", "name")
+
+
+class Held(NamedTuple):
+    """A script, the object that holds it, and its key if that object holds others too."""
+
+    script: Script
+    fields: dict[str, Any]
+    key: str | None = None
+
+    @property
+    def game(self) -> str | None:
+        names = (self.fields.get(key) for key in _GAME_KEYS)
+        return next((name for name in names if name and isinstance(name, str)), None)
+
+
+def held_in(value: Any, *, bare: bool) -> list[Held]:
+    """The transcripts at any depth: texts, lists of lines and chats. `bare` is for the chats."""
+    return list(_find(value, {}, bare))
+
+
+def _find(value: Any, holder: dict[str, Any], bare: bool) -> Iterator[Held]:
+    if isinstance(value, dict):
+        yield from _in_object(value, holder, bare)
+    elif isinstance(value, str):
+        yield from (Held(_opened(s, holder), holder) for s in scripts_in(lines_of(value)))
+    elif not isinstance(value, list):
+        return
+    elif all(isinstance(each, str) for each in value):
+        yield from _find("\n".join(value), holder, bare)
+    elif all(map(is_message, value)):
+        yield from (Held(script, holder) for script in scripts_in(chat_lines(value, bare=bare)))
+    else:
+        yield from (held for each in value for held in _find(each, holder, bare))
+
+
+def _in_object(value: dict[str, Any], outer: dict[str, Any], bare: bool) -> Iterator[Held]:
+    fields = outer | value
+    for key in _TEXT_KEYS:
+        if found := list(_find(value.get(key), fields, bare)):
+            yield from found
+            return
+    keys = (key for key in value if key not in (*_TEXT_KEYS, *_PROMPT_KEYS, *_OPENING_KEYS))
+    by_key = {key: found for key in keys if (found := list(_find(value[key], fields, bare)))}
+    for key, found in by_key.items():
+        yield from (h._replace(key=h.key or key) if len(by_key) > 1 else h for h in found)
+
+
+def _opened(script: Script, holder: dict[str, Any]) -> Script:
+    """The first observation may have a key of its own."""
+    texts = (script.opening, *map(holder.get, _OPENING_KEYS))
+    return script._replace(opening=next((t for t in texts if t and isinstance(t, str)), ""))
