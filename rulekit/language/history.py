@@ -5,6 +5,9 @@ from rulekit.language.facts import ANY, Fact, Pattern
 FAILED_BEFORE = Fact("failed_before")
 """This identical action has failed, and has not worked since."""
 
+TODAY = "today"
+"""The name of the fact that gives the date, where a log or a clock has one."""
+
 SCOPES = frozenset(
     [
         Pattern(FAILED_BEFORE.name),

@@ -10,8 +10,8 @@ from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.names import tool_name
 from rulekit.exchange.calls.outcomes import error_in, kind_of_error
 from rulekit.exchange.calls.values import Json, cleaned, digest
-from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern
-from rulekit.language.history import SCOPES, History
+from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Value
+from rulekit.language.history import SCOPES, TODAY, History
 from rulekit.language.states import State, is_evidence
 
 _UNKNOWN = frozenset([EVERYTHING])
@@ -60,8 +60,8 @@ class Conversation:
         context.facts |= self._history.facts(action) | self._handled
         context.complete |= {*SCOPES, _CALLED_WITH}
         if today := today or self._mapping.today:
-            context.facts.add(Fact("today", (today,)))
-            context.complete.add(Pattern("today", (ANY,)))
+            context.facts.add(Fact(TODAY, (today,)))
+            context.complete.add(Pattern(TODAY, (ANY,)))
         revealed = dict(self._revealed)
         return Pending(action, _state(context, revealed), arguments, context, revealed)
 
@@ -78,10 +78,10 @@ class Conversation:
             return Answered(pending.before, False, kind)
         self._history.add(action, True)
         for key, value in (arguments or {}).items():
-            if self._mapping.is_id(key) and not isinstance(value, dict | list | None):
+            if self._mapping.is_id(key) and isinstance(value, Value):
                 self._handled.add(Fact(_CALLED_WITH.name, (action.name, value)))
         result = cleaned(content, self._mapping)
-        news = of_result(action.name, str(action.args[0]), arguments or {}, result, self._mapping)
+        news = of_result(action.name, arguments or {}, result, self._mapping)
         self._revealed |= news
         return Answered(_state(pending.context, pending.revealed | news), True, None)
 

@@ -1,11 +1,12 @@
 """JSON as facts. docs/tool-calls.md states this mapping."""
 
-from collections.abc import Iterable
+from collections import abc
 from dataclasses import dataclass, field
+from itertools import islice
 
 from rulekit.exchange.calls.mapping import Mapping
-from rulekit.exchange.calls.names import field_name, is_named_in, snake_case, tool_name
-from rulekit.exchange.calls.values import Json
+from rulekit.exchange.calls.names import field_name, is_named_in, snake_case
+from rulekit.exchange.calls.values import Json, digest
 from rulekit.language.facts import ANY, Fact, Pattern, Value, all_about, format_value
 
 
@@ -16,6 +17,9 @@ class Field:
     facts: set[Fact] = field(default_factory=set)
     complete: set[Pattern] = field(default_factory=set)
 
+
+Members = abc.Mapping[str, Json]
+Scalars = dict[str, Value]
 
 Fields = dict[tuple[Value, str], Field]
 """By the thing and the field's name."""
@@ -28,22 +32,24 @@ def of_arguments(call: str, arguments: dict[str, Json], mapping: Mapping) -> Fie
     return whole
 
 
-def of_result(
-    tool: str, call: str, arguments: dict[str, Json], result: Json, mapping: Mapping
-) -> Fields:
+def of_result(tool: str, arguments: dict[str, Json], result: Json, mapping: Mapping) -> Fields:
+    """The fields of the thing that a result describes, or else of the question that it answers."""
     writer = _Writer(mapping, finds_things=True)
-    given = {key: value for key, value in arguments.items() if _is_scalar(value)}
-    texts = [value for value in given.values() if isinstance(value, str)]
-    subject = next(iter(writer.ids(given).values()), texts[0] if len(texts) == 1 else call)
+    given = {key: value for key, value in arguments.items() if isinstance(value, Value)}
+    members: dict[str, Json] = {} if result == "" else {tool: result}
     if isinstance(result, dict) and not writer.is_keyed_by_id(result):
-        own = writer.own_id(result, tool) or writer.own_id(given, tool)
-        if own is None and subject == call:
-            own = next(iter(writer.ids(result).values()), None)
-        subject = subject if own is None else own
-        # What a call was given describes its result, unless that is a thing in its own right.
-        writer.thing(subject, given | result if subject == call else result)
-    elif result != "":
-        writer.thing(subject, {tool_name(tool): _inheriting(result, given)})
+        members = result
+        if (thing := writer.described(tool, given, result)) is not None:
+            writer.thing(thing, result)
+            return writer.fields
+    answers = {key: _inheriting(value, given) for key, value in members.items()}
+    match list(arguments.items()):
+        case []:
+            writer.thing(tool, answers)
+        case [(key, value)] if isinstance(value, str) or key in writer.ids(given):
+            writer.thing(given[key], answers)
+        case _ if answers:
+            writer.thing(f"result_{digest([tool, arguments])}", {**given, **answers})
     return writer.fields
 
 
@@ -52,7 +58,7 @@ class _Writer:
         self.fields: Fields = {}
         self._mapping, self._finds_things = mapping, finds_things
 
-    def thing(self, subject: Value, members: dict[str, Json]) -> None:
+    def thing(self, subject: Value, members: Members) -> None:
         """Other results may tell more of a thing, so only the fields given here are complete."""
         for key, value in members.items():
             name = field_name(key)
@@ -61,16 +67,16 @@ class _Writer:
                 own.complete = {Pattern(name, (subject, *[ANY] * n)) for n in _widths(value)}
                 self._member(own, subject, name, value)
 
-    def part(self, owner: Field, subject: Value, members: dict[str, Json]) -> None:
+    def part(self, owner: Field, subject: Value, members: Members) -> None:
         owner.complete.add(all_about(subject))
         for key, value in members.items():
             self._member(owner, subject, field_name(key), value)
 
-    def ids(self, members: dict[str, Json]) -> dict[str, Value]:
+    def ids(self, members: Members) -> dict[str, Value]:
         found = ((key, v) for key, v in members.items() if self._mapping.is_id(key))
-        return {key: v for key, v in found if not isinstance(v, dict | list | None) and v != ""}
+        return {key: v for key, v in found if isinstance(v, Value) and v != ""}
 
-    def own_id(self, members: dict[str, Json], context: str) -> Value | None:
+    def own_id(self, members: Members, context: str) -> Value | None:
         """The id of the object itself, and not of something that it refers to."""
         ids = self.ids(members) if self._finds_things else {}
         keys = (
@@ -79,6 +85,15 @@ class _Writer:
             *(key for key in ids if is_named_in(key, context)),
         )
         return ids[keys[0]] if keys else None
+
+    def described(self, tool: str, given: Scalars, result: dict[str, Json]) -> Value | None:
+        """The thing whose fields a result gives, if it is about one."""
+        candidates = [self.own_id(result, tool)]
+        # With further arguments, a list may be filtered, and so is no field of the thing.
+        if len(given) == 1 or not any(isinstance(value, list) for value in result.values()):
+            first = self.ids(dict(islice(result.items(), 1)))
+            candidates += [self.own_id(given, tool), *first.values(), *self.ids(given).values()]
+        return next((each for each in candidates if each is not None), None)
 
     def is_keyed_by_id(self, members: dict[str, Json]) -> bool:
         return bool(self._finds_things and members) and all(
@@ -128,17 +143,13 @@ class _Writer:
         return path
 
 
-def _is_scalar(value: Json) -> bool:
-    return not isinstance(value, dict | list | None)
-
-
-def _widths(value: Json) -> Iterable[int]:
+def _widths(value: Json) -> tuple[int, ...]:
     """How many arguments, after the subject, the facts of this value could have."""
     return (1, 2) if isinstance(value, dict | None) else (1,)
 
 
-def _inheriting(value: Json, given: dict[str, Json]) -> Json:
+def _inheriting(value: Json, given: Scalars) -> Json:
     """The objects of a listing, each with those arguments of the call that it does not repeat."""
     if isinstance(value, list):
-        return [given | v if isinstance(v, dict) else _inheriting(v, given) for v in value]
+        return [{**given, **v} if isinstance(v, dict) else _inheriting(v, given) for v in value]
     return value

@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from rulekit.language.facts import is_name
-from rulekit.language.history import SCOPES
+from rulekit.language.history import SCOPES, TODAY
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_TAKEN = {"today", "not", *(scope.name for scope in SCOPES)}
+_TAKEN = {TODAY, "not", *(scope.name for scope in SCOPES)}
 
 
 @lru_cache(maxsize=4096)

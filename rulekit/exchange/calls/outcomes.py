@@ -10,13 +10,13 @@ from rulekit.exchange.calls.mapping import Mapping
 _OPENING = re.compile(
     r"\W*(?:(?:tool |mcp )?(?:error|exception|failed|failure|fatal)\b(?! (?:rate|count|log)s?\b)"
     r"|(?-i:[\w.]*[a-z](?:Error|Exception))\b|traceback \(most recent call last\)"
-    r"|an error occurred|tool_use_error)",
+    r"|an error occurred|tool_use_error>)",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
     r"(?:\W*(?:(?:tool |mcp )?(?:error|exception|failed|failure|fatal)"
     r"|error (?:executing|calling) tool \S+?|an error occurred while running the tool\. "
-    r"please try again\. error)\s*:|\W*tool_use_error>)+",
+    r"please try again\. error)\s*:)+",
     re.IGNORECASE,
 )
 _CHANNEL = {
@@ -31,6 +31,7 @@ _CHANNEL = {
     ),
 }
 _PARTICULAR = re.compile(r"""(?<!\w)(['"`]).*?\1|[^\s,;]*[\d@/][^\s,;]*""")
+_TAG = re.compile(r"</?\w*error>")
 _MAX_KIND = 80
 
 
@@ -47,7 +48,7 @@ def error_in(content: Any, is_flagged: bool, mapping: Mapping) -> str | None:
 
 def kind_of_error(message: str) -> str:
     """The message without its particulars, so that errors of one cause are of one kind."""
-    lines = message.strip().splitlines() or [""]
+    lines = _TAG.sub("", message).strip().splitlines() or [""]
     line = lines[-1] if lines[0].startswith("Traceback") else lines[0]
     for kind, pattern in _CHANNEL.items():
         if pattern.search(line):
@@ -56,7 +57,7 @@ def kind_of_error(message: str) -> str:
     line = line[label.end() :] if label else line
     if line.strip().isdecimal():
         return line.strip()
-    clause = re.split(r"[,;<]|\. ", _PARTICULAR.sub("_", line))[0]
+    clause = re.split(r"[,;]|\. ", _PARTICULAR.sub("_", line))[0]
     return " ".join(clause.lower().split()).strip(".:!")[:_MAX_KIND] or "error"
 
 
