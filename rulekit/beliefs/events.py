@@ -34,7 +34,7 @@ class Configured:
 
 @dataclass(frozen=True, slots=True)
 class Defined:
-    """The vocabulary and derived predicates, in full, as rule text."""
+    """The vocabulary, derived predicates and policies, in full, as rule text."""
 
     text: str
 

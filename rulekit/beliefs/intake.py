@@ -38,7 +38,7 @@ def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: b
 def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted: bool) -> None:
     """Admit the rules that are new. Unless `fitted` to the ledger, they live through all of it."""
     origin = len(knowledge.transitions) - 1 if fitted and knowledge.transitions else None
-    _define(knowledge, program)
+    _define(knowledge, program, fitted=fitted)
     new: dict[Signature, list[Belief]] = {}
     for rule in program.rules:
         if not (belief := knowledge.beliefs.get(rule.name)):
@@ -64,7 +64,7 @@ def take_on_trust(
 
     After one, a rule needs what any other does: support in this ledger that passes the gate.
     """
-    _define(knowledge, program)
+    _define(knowledge, program, fitted=False)
     for rule in program.rules:
         belief = admit(knowledge, Proposed(rule, authors[rule.name], None, f"taken from {source}"))
         if belief.status is not Status.COMMITTED:
@@ -117,28 +117,42 @@ class _Lookahead:
         return [self._found[version].get(at) for version in versions]
 
 
-def _define(knowledge: Knowledge, program: Program) -> None:
-    """Add a program's definitions, unless they would change what past verdicts meant."""
+def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
+    """Add a program's definitions, unless they would change what past verdicts meant.
+
+    A policy replaces the one of its name. A `fitted` program is a proposal, which gives no orders.
+    """
     old = knowledge.definitions
+    orders = [policy for policy in program.policies if policy not in old.policies]
+    if fitted and orders:
+        raise InputError(
+            f"{orders[0].span}: `{orders[0].name}` is a policy, which only a person may add"
+        )
     items = dict.fromkeys(
         [*old.vocabulary, *program.vocabulary, *old.derivations, *program.derivations]
     )
-    if len(items) == len([*old.vocabulary, *old.derivations]):
+    if not orders and len(items) == len([*old.vocabulary, *old.derivations]):
         return
-    text = "\n".join(map(str, items))
+    policies = {policy.name: policy for policy in (*old.policies, *orders)}
+    text = "\n".join(map(str, (*items, *policies.values())))
     merged = parse_rules(text, "<the ledger's definitions and the new ones>")
     rules = [rule for belief in knowledge.beliefs.values() for rule in belief.versions]
+    if knowledge.transitions and (name := _redefined(old, merged, rules)):
+        raise InputError(
+            f"the ledger's rules were judged with another meaning of `{name}`; "
+            "give the new one a new name, or use a new ledger"
+        )
+    if fitted and (name := _redefined(old, merged, [p.as_rule() for p in old.policies])):
+        raise InputError(f"a proposal cannot change the meaning of `{name}`, which a policy uses")
+    knowledge.add(Defined(text))
+
+
+def _redefined(old: Program, new: Program, rules: Sequence[Rule]) -> str | None:
+    """The name of a predicate that the rules depend on and that has changed its meaning."""
     atoms = [a for r in rules for a in atoms_in((*r.conditions, *r.requires))]
     atoms += (effect.atom for rule in rules for effect in rule.effects)
-    derivations = derivations_of(merged)
-    in_use = dependencies(derivations, {atom.signature for atom in atoms})
-    for signature in sorted(in_use if knowledge.transitions else ()):
-        if _meaning(old, signature) != _meaning(merged, signature):
-            raise InputError(
-                f"the ledger's rules were judged with another meaning of `{signature[0]}`; "
-                "give the new one a new name, or use a new ledger"
-            )
-    knowledge.add(Defined(text))
+    in_use = sorted(dependencies(derivations_of(new), {atom.signature for atom in atoms}))
+    return next((s[0] for s in in_use if _meaning(old, s) != _meaning(new, s)), None)
 
 
 def _meaning(program: Program, signature: Signature) -> object:

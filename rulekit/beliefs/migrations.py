@@ -61,4 +61,11 @@ _RUNS: Migration = (
        FROM events WHERE kind = 'ended'""",
 )
 
-MIGRATIONS: list[Migration] = [_EVENTS, _RUNS]
+# Rule text may hold policies, arithmetic, aggregates, `known` and kinds of failure, and a state may
+# say which listings are complete. An older reader would pass over the last without a word.
+_DEFINITIONS: Migration = (
+    """CREATE VIEW definitions AS SELECT id, json_extract(body, '$.text') AS text
+       FROM events WHERE kind = 'defined'""",
+)
+
+MIGRATIONS: list[Migration] = [_EVENTS, _RUNS, _DEFINITIONS]

@@ -1,7 +1,7 @@
 """What a set of rules expects of an action."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rulekit.engine.compiler import Compilation
@@ -12,7 +12,7 @@ from rulekit.language.program import Program
 from rulekit.language.rules import Rule
 from rulekit.language.states import State, as_fact, as_state
 
-_Case = tuple[State, Fact]
+Case = tuple[State, Fact]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,13 +20,15 @@ class Prediction:
     """`ok` is None where no rule speaks of the outcome, or rules conflict.
 
     `add` and `remove` hold every effect that the rules state, whether or not it holds already,
-    less those on which they conflict. `rules` names the rules that apply.
+    less those on which they conflict. `rules` names the rules that apply. `error` is the kind of
+    failure, if a failure is expected and the rules that name a kind agree.
     """
 
     ok: bool | None = None
     add: frozenset[Fact] = frozenset()
     remove: frozenset[Fact] = frozenset()
     rules: tuple[str, ...] = ()
+    error: str | None = None
 
 
 def predict(
@@ -38,21 +40,23 @@ def predict(
 
 def predict_each(program: Program, cases: Sequence[tuple[State, Fact]]) -> list[Prediction]:
     """Like `predict`, for many states and actions at once."""
-    found = solve_by_action(program, program.rules, ((c[1], c) for c in cases), _essence, _solve)
+    found = solve_by_action(program, program.rules, ((c[1], c) for c in cases), essence, _solve)
     return [found.get(position, Prediction()) for position in range(len(cases))]
 
 
-def _essence(compiled: Compilation, case: _Case) -> _Case:
+def essence(compiled: Compilation, case: Case) -> Case:
     return compiled.before.part_of(*case), case[1]
 
 
-def _solve(
-    compiled: Compilation, rules: Sequence[Rule], cases: Sequence[_Case]
-) -> list[Prediction]:
-    lines = [*compiled.lines, f"trusted(0..{len(rules) - 1})."]
+def situations(compiled: Compilation, cases: Sequence[Case]) -> Iterator[str]:
+    """The solver's facts for some states, each with the action that is about to be taken."""
     for s, (state, action) in enumerate(cases):
-        lines.append(f"situation({s}). action({s},{compiled.symbols.term(action)}).")
-        lines += encode(compiled, s, state, [action])
+        yield f"situation({s}). action({s},{compiled.symbols.term(action)})."
+        yield from encode(compiled, s, state, [action])
+
+
+def _solve(compiled: Compilation, rules: Sequence[Rule], cases: Sequence[Case]) -> list[Prediction]:
+    lines = [*compiled.lines, f"trusted(0..{len(rules) - 1}).", *situations(compiled, cases)]
     answer = deduce(["states", "expectations", "prediction"], lines, compiled.symbols.tests)
 
     outcomes = {s: bool(ok) for s, ok in answer["expected_outcome"]}

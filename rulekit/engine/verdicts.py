@@ -109,7 +109,7 @@ def _solve(
         if cases[s].is_evidence:
             verdict = Verdict(
                 findings.get((s, rule), Finding.INCONCLUSIVE),
-                tuple(sorted(bindings[s, rule], key=_binding_order)),
+                tuple(sorted(bindings[s, rule], key=binding_order)),
                 frozenset(foreseen[s, rule]),
                 tuple(sorted(mistakes[s, rule])),
             )
@@ -126,5 +126,5 @@ def _widest(patterns: set[Pattern]) -> Iterator[Pattern]:
             yield pattern
 
 
-def _binding_order(binding: Binding) -> list[tuple[str, bool, Value]]:
+def binding_order(binding: Binding) -> list[tuple[str, bool, Value]]:
     return [(name, isinstance(value, str), value) for name, value in binding]

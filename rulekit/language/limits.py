@@ -9,6 +9,7 @@ from rulekit.language.rules import MAX_CONDITIONS, Atom, Condition, atoms_in, le
 from rulekit.language.vocabulary import MAX_TYPE_DEPTH, Declaration
 
 MAX_EFFECTS = 100
+MAX_NESTING = 100
 
 
 def check_limits(program: Program) -> Iterator[Diagnostic]:
@@ -17,6 +18,8 @@ def check_limits(program: Program) -> Iterator[Diagnostic]:
         yield from _block(rule.span, (*rule.conditions, *rule.requires), [rule.action, *effects])
         if len(effects) > MAX_EFFECTS:
             yield _beyond(rule.span, f"{MAX_EFFECTS} effects", "split it into several rules")
+    for policy in program.policies:
+        yield from _block(policy.span, (*policy.conditions, *policy.requires), [policy.action])
     for derivation in program.derivations:
         yield from _block(derivation.head.name_span, derivation.conditions, [derivation.head])
     for goal in program.goals:

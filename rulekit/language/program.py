@@ -3,20 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rulekit.language.rules import Derivation, Goal, Rule
+from rulekit.language.rules import Derivation, Goal, Policy, Rule
 from rulekit.language.vocabulary import Declaration, Type, Vocabulary
 
-Item = Rule | Derivation | Goal | Type | Declaration
+Item = Rule | Policy | Derivation | Goal | Type | Declaration
 
 
 @dataclass(frozen=True)
 class Program:
-    """Rules, and the definitions that they are read against. `str()` gives a rules file."""
+    """Rules and policies, and the definitions that they use. `str()` gives a rules file."""
 
     rules: tuple[Rule, ...] = ()
     derivations: tuple[Derivation, ...] = ()
     goals: tuple[Goal, ...] = ()
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    policies: tuple[Policy, ...] = ()
 
     @classmethod
     def of(cls, items: Iterable[Item]) -> "Program":
@@ -31,11 +32,12 @@ class Program:
                 {item.name: item for item in declared if item.keyword == "fluent"},
                 {item.name: item for item in declared if item.keyword == "action"},
             ),
+            tuple(item for item in items if isinstance(item, Policy)),
         )
 
     def __str__(self) -> str:
         declarations = "\n".join(map(str, self.vocabulary))
-        blocks = [declarations, *map(str, (*self.derivations, *self.goals, *self.rules))]
+        blocks = [declarations, *self.derivations, *self.goals, *self.policies, *self.rules]
         return "\n".join(f"{block}\n" for block in blocks if block)
 
 

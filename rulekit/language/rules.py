@@ -1,75 +1,70 @@
 """The typed form of rules. `str()` of any node is text that parses back to an equal node."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from rulekit.language.conditions import (
+    Aggregate,
+    Atom,
+    Comparison,
+    Computed,
+    Condition,
+    Expression,
+    Known,
+    Literal,
+    Not,
+    Operation,
+    Term,
+    Unless,
+    Variable,
+    atoms_in,
+    bound_by,
+    format_term,
+    in_written_order,
+    join,
+    leaves,
+    variables_in,
+)
 from rulekit.language.diagnostics import NOWHERE, Span
-from rulekit.language.facts import ANY, Signature, Value, Wildcard, format_call, format_value, quote
+from rulekit.language.facts import Value, quote
+
+__all__ = [
+    "MAX_CONDITIONS",
+    "Aggregate",
+    "Atom",
+    "Comparison",
+    "Computed",
+    "Condition",
+    "Derivation",
+    "Does",
+    "Effect",
+    "Expression",
+    "Goal",
+    "Known",
+    "Literal",
+    "Not",
+    "Operation",
+    "Policy",
+    "Rule",
+    "Term",
+    "Unless",
+    "Variable",
+    "atoms_in",
+    "bound_by",
+    "compare",
+    "described",
+    "format_term",
+    "in_written_order",
+    "leaves",
+    "variables_in",
+]
 
 MAX_CONDITIONS = 100
 
-_NEED_BRACKETS = frozenset({"not", "fails", "succeeds", "reveals"})  # or they read as keywords
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-
-
-@dataclass(frozen=True, slots=True)
-class Variable:
-    name: str
-
-
-Term = Variable | Wildcard | Value
-
-
-def format_term(term: Term) -> str:
-    if isinstance(term, Variable):
-        return term.name
-    return "_" if term is ANY else format_value(term)
-
-
-@dataclass(frozen=True, slots=True)
-class Atom:
-    """A fact in which variables and `_` may stand for values."""
-
-    name: str
-    args: tuple[Term, ...] = ()
-    span: Span = field(default=NOWHERE, compare=False, repr=False)
-    arg_spans: tuple[Span, ...] = field(default=(), compare=False, repr=False)
-
-    @property
-    def signature(self) -> Signature:
-        return self.name, len(self.args)
-
-    @property
-    def name_span(self) -> Span:
-        return self.span.within(0, len(self.name))
-
-    def __str__(self) -> str:
-        if not self.args and self.name in _NEED_BRACKETS:
-            return f"{self.name}()"
-        return format_call(self.name, map(format_term, self.args))
-
-
-@dataclass(frozen=True, slots=True)
-class Not:
-    """Holds when no fact matching the atom can be true."""
-
-    atom: Atom
-
-    def __str__(self) -> str:
-        return f"not {self.atom}"
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    operator: str
-    args: tuple[Term, ...]
-    span: Span = field(default=NOWHERE, compare=False, repr=False)
-    arg_spans: tuple[Span, ...] = field(default=(), compare=False, repr=False)
-
-    def __str__(self) -> str:
-        return f" {self.operator} ".join(map(format_term, self.args))
 
 
 def compare(relation: str, left: Value, right: Value) -> bool:
@@ -79,20 +74,9 @@ def compare(relation: str, left: Value, right: Value) -> bool:
     return isinstance(left, str) == isinstance(right, str) and _ORDERINGS[relation](left, right)
 
 
-Literal = Atom | Not | Comparison
-
-
-@dataclass(frozen=True, slots=True)
-class Unless:
-    """Holds when the conjunction cannot be true."""
-
-    literals: tuple[Literal, ...]
-
-    def __str__(self) -> str:
-        return "unless " + _join(self.literals)
-
-
-Condition = Literal | Unless
+def kind_of(error: str | None) -> str | None:
+    """What two errors of one kind share: their text, less case, spacing and punctuation."""
+    return re.sub(r"[\W_]", "", (error or "").casefold()) or None
 
 
 class Does(Enum):
@@ -114,7 +98,10 @@ class Effect:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A claim about what an action does. `outcome` is True for `succeeds`, False for `fails`."""
+    """A claim about what an action does. `outcome` is True for `succeeds`, False for `fails`.
+
+    `error` is the kind of failure in `fails "kind"`.
+    """
 
     name: str
     action: Atom
@@ -124,10 +111,11 @@ class Rule:
     requires: tuple[Literal, ...] = ()
     description: str = ""
     span: Span = field(default=NOWHERE, compare=False, repr=False)
+    error: str | None = None
 
     @property
     def variables(self) -> tuple[Variable, ...]:
-        """The variables that make up a binding: all but those local to `not` or `unless`."""
+        """The variables that make up a binding: all but the local ones."""
         return bound_by((self.action, *self.conditions, *self.requires))
 
     @property
@@ -143,24 +131,52 @@ class Rule:
         """The same claim without `requires`: what happens when it is met, and failure when not."""
         if not self.requires:
             return (self,)
-        required = set(self.variables) - set(bound_by((self.action, *self.conditions)))
-        scope = [c for c in self.conditions if required.isdisjoint(variables_in([c]))]
+        unmet = _unmet(self.action, self.conditions, self.requires)
         return (
             replace(self, conditions=(*self.conditions, *self.requires), requires=()),
-            Rule(self.name, self.action, (*scope, Unless(self.requires)), outcome=False),
+            Rule(self.name, self.action, unmet, outcome=False),
         )
+
+    @property
+    def outcome_text(self) -> str:
+        """The outcome as the `then` line writes it, or nothing if the rule states none."""
+        if self.outcome is False:
+            return described("fails", self.error or "")
+        return "succeeds" if self.outcome else ""
 
     def lines(self) -> list[tuple[str, str]]:
         """The body, as pairs of a keyword and what follows it."""
-        outcome = [] if self.outcome is None else ["succeeds" if self.outcome else "fails"]
         return [
             ("when", str(self.action)),
             *_guard_lines(self.conditions, self.requires),
-            ("then", _join((*self.effects, *outcome))),
+            ("then", join(filter(None, (*self.effects, self.outcome_text)))),
         ]
 
     def __str__(self) -> str:
         return _block(f"rule {self.name}", self.description, self.lines())
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """What a person forbids: the action under the conditions, unless `requires` may be met."""
+
+    name: str
+    action: Atom
+    conditions: tuple[Condition, ...] = ()
+    requires: tuple[Literal, ...] = ()
+    description: str = ""
+    span: Span = field(default=NOWHERE, compare=False, repr=False)
+
+    def as_rule(self) -> Rule:
+        """A rule without `requires` that applies exactly where this policy is violated."""
+        conditions = self.conditions
+        if self.requires:
+            conditions = _unmet(self.action, conditions, self.requires)
+        return Rule(self.name, self.action, conditions, outcome=False, span=self.span)
+
+    def __str__(self) -> str:
+        lines = [("when", str(self.action)), *_guard_lines(self.conditions, self.requires)]
+        return _block(f"policy {self.name}", self.description, lines)
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,42 +204,33 @@ class Goal:
         return _block(f"goal {self.name}", self.description, _guard_lines(self.conditions))
 
 
-def leaves(conditions: Iterable[Condition]) -> Iterator[Atom | Comparison]:
-    """Every atom and comparison, however it is negated."""
-    for condition in conditions:
-        if isinstance(condition, Unless):
-            yield from leaves(condition.literals)
-        else:
-            yield condition.atom if isinstance(condition, Not) else condition
+def _unmet(
+    action: Atom, conditions: Sequence[Condition], requires: Sequence[Literal]
+) -> tuple[Condition, ...]:
+    """The conditions under which a requirement is known to be false.
 
-
-def atoms_in(conditions: Iterable[Condition]) -> Iterator[Atom]:
-    return (leaf for leaf in leaves(conditions) if isinstance(leaf, Atom))
-
-
-def variables_in(conditions: Iterable[Condition]) -> tuple[Variable, ...]:
-    """Every variable, once, in order of appearance."""
-    terms = (term for leaf in leaves(conditions) for term in leaf.args)
-    return tuple(dict.fromkeys(term for term in terms if isinstance(term, Variable)))
-
-
-def bound_by(conditions: Iterable[Condition]) -> tuple[Variable, ...]:
-    """The variables that get a value, which only a positive atom can give."""
-    return variables_in(c for c in conditions if isinstance(c, Atom))
-
-
-def in_written_order(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-    """The `if` conditions and then the `unless` lines, which is how parsing orders them."""
-    return tuple(sorted(conditions, key=lambda condition: isinstance(condition, Unless)))
+    What only the requirement binds is local to it, and so is whatever is computed from that.
+    """
+    matched = bound_by(c for c in (action, *conditions) if isinstance(c, Atom))
+    local = set(bound_by(requires)) - set(bound_by((action, *conditions)))
+    computing = {
+        c: sides[0]
+        for c in conditions
+        if isinstance(c, Comparison) and (sides := c.assignment) and sides[0] not in matched
+    }
+    for _ in computing:
+        local |= {v for c, v in computing.items() if not local.isdisjoint(variables_in([c]))}
+    scope = [c for c in conditions if local.isdisjoint(variables_in([c]))]
+    return (*scope, Unless((*requires, *(c for c, v in computing.items() if v in local))))
 
 
 def _guard_lines(
     conditions: Sequence[Condition], requires: Sequence[Literal] = ()
 ) -> list[tuple[str, str]]:
     lines = [
-        ("if", _join(c for c in conditions if not isinstance(c, Unless))),
-        ("requires", _join(requires)),
-        *(("unless", _join(c.literals)) for c in conditions if isinstance(c, Unless)),
+        ("if", join(c for c in conditions if not isinstance(c, Unless))),
+        ("requires", join(requires)),
+        *(("unless", join(c.literals)) for c in conditions if isinstance(c, Unless)),
     ]
     return [(keyword, text) for keyword, text in lines if text]
 
@@ -236,7 +243,3 @@ def _block(heading: str, description: str, lines: Sequence[tuple[str, str]]) -> 
 
 def described(heading: str, description: str) -> str:
     return f"{heading} {quote(description)}" if description else heading
-
-
-def _join(parts: Iterable[object]) -> str:
-    return ", ".join(map(str, parts))

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from rulekit.errors import InputError
 from rulekit.files import read_text
+from rulekit.language.builder import Import
 from rulekit.language.diagnostics import Diagnostic, error, nearest
 from rulekit.language.facts import excerpt
-from rulekit.language.parser import Import, Unreadable, parse
+from rulekit.language.parser import Unreadable, parse
 from rulekit.language.program import Item
 
 MAX_CHARACTERS = 2_000_000  # in a file and its imports together

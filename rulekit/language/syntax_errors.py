@@ -9,9 +9,9 @@ from lark import UnexpectedInput, UnexpectedToken
 from rulekit.language.diagnostics import Diagnostic, Span, error, nearest
 from rulekit.language.facts import excerpt
 
-_ITEMS = ("rule", "derive", "goal", "type", "fluent", "action", "import")
+_ITEMS = ("rule", "policy", "derive", "goal", "type", "fluent", "action", "import")
 _LINES = ("when", "if", "requires", "unless", "then")
-_KEYWORDS = (*_ITEMS, "is", *_LINES)
+_KEYWORDS = (*_ITEMS, "is", *_LINES, "for")
 _TERMINALS = {
     "NAME": "a name",
     "VARIABLE": "a variable",
@@ -28,6 +28,7 @@ _TERMINALS = {
 }
 _SHAPES = {
     "rule": "a rule reads: rule NAME { when ACTION if CONDITIONS then EFFECTS }",
+    "policy": "a policy reads: policy NAME { when ACTION if CONDITIONS }, with no `then`",
     "derive": "a derived predicate reads: derive FACT { if CONDITIONS }",
     "goal": "a goal reads: goal NAME { if CONDITIONS }",
     "type": "a type reads: type NAME, type NAME is PARENT, or type NAME = A | B",
@@ -48,17 +49,20 @@ _HINTS = {
     "-": "a name cannot contain `-`; use `_`, or double quotes for a value",
     "?": "a variable starts with a capital letter",
 }
+_NEGATIONS = {"known": "unknown", "unknown": "known"}
 
 
 def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
     """Describe why `item.text` does not parse."""
     terminals = failure.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     accepted = {name.lstrip("_") for name in terminals}
-    expected = [words for name, words in _TERMINALS.items() if name in accepted]
-    wanted = " or ".join(filter(None, (", ".join(expected[:-1]), expected[-1])))
     at_end = ends_early(failure)
     position = len(item.text) if at_end else failure.pos_in_stream or 0
     first, earlier, previous, found = _neighbours(item, position)
+    if previous.text == ")" and "COMMA" in accepted:  # it closed a fact, and not a function
+        accepted.discard("OPERATOR")
+    expected = [words for name, words in _TERMINALS.items() if name in accepted]
+    wanted = " or ".join(filter(None, (", ".join(expected[:-1]), expected[-1])))
     shape = _SHAPES.get(first.text, _SHAPES["rule"])
 
     # The parser takes a keyword for a fact where it expects one, and so stops a word too late.
@@ -102,6 +106,10 @@ def _unfinished(accepted: set[str], shape: str) -> str:
 
 
 def _hint(previous: str, found: str, accepted: set[str]) -> str | None:
+    if previous in _NEGATIONS and found.isidentifier() and found not in _KEYWORDS:
+        return f"`{previous}` stands first; its opposite is `{_NEGATIONS[previous]}`"
+    if "FOR" in accepted and found in (",", ")"):
+        return "it takes a value and conditions: sum(P for price(_, P))"
     if found == "(" and previous[:1].isupper():
         return f"a fact starts with a small letter: write {excerpt(previous.lower())}"
     if found == "(" and "CLOSE" in accepted:

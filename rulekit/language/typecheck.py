@@ -13,6 +13,7 @@ from rulekit.language.rules import (
     Condition,
     Derivation,
     Goal,
+    Policy,
     Rule,
     Variable,
     atoms_in,
@@ -40,6 +41,8 @@ def check_duplicates(items: Iterable[Item]) -> Iterator[Diagnostic]:
         match item:
             case Rule():
                 kind = "rule"
+            case Policy():
+                kind = "policy"
             case Goal():
                 kind = "goal"
             case Type():
@@ -65,7 +68,7 @@ def check_types(
     blocks = list(_blocks(program))
     heads = [derivation.head for derivation in program.derivations]
     used_fluents = [*heads, *(atom for block in blocks for atom in atoms_in(block.body))]
-    used_actions = [rule.action for rule in program.rules]
+    used_actions = [block.action for block in blocks if block.action]
     derived = dict.fromkeys(head.name for head in heads)
     for kind, atoms, declared, known, closed in (
         ("fluent", used_fluents, fluents, {**fluents, **derived}, vocabulary.fluents),
@@ -93,6 +96,8 @@ def _blocks(program: Program) -> Iterator[_Block]:
     for rule in program.rules:
         effects = (effect.atom for effect in rule.effects)
         yield _Block(rule.action, (*rule.conditions, *rule.requires, *effects))
+    for policy in program.policies:
+        yield _Block(policy.action, (*policy.conditions, *policy.requires))
     for derivation in program.derivations:
         yield _Block(None, (*derivation.conditions, derivation.head))
     for goal in program.goals:
