@@ -7,7 +7,8 @@
 # the games in ALFWORLD_DATA. Answers are cached in FOLDER, so an interrupted run goes on.
 set -euo pipefail
 
-here=$(dirname "$0")
+here=$(cd "$(dirname "$0")" && pwd)
+export PYTHONPATH=$here/..${PYTHONPATH:+:$PYTHONPATH}
 : "${ALFWORLD_DATA:?name the folder that holds the ALFWorld games}"
 export RULEKIT_MODEL_TIMEOUT=${RULEKIT_MODEL_TIMEOUT:-600}
 
@@ -18,6 +19,6 @@ ready=$(grep -m 1 '^Ready: ' <&3) || exit 2
 read -ra model <<<"${ready#Ready: }"
 model+=(--cache "$1/answers")
 
-python "$here/perception.py" "${model[@]}"
+python -m benchmarks.perception "${model[@]}"
 rulekit run alfworld --episodes 3 "${model[@]}"
-python "$here/proposals.py" "${model[@]}"
+python -m benchmarks.proposals "${model[@]}"

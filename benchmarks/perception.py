@@ -1,6 +1,6 @@
 """Measure how well a model reads ALFWorld's observations, against the engine's hidden state.
 
-    python benchmarks/perception.py --model openai/NAME --cache FOLDER
+    python -m benchmarks.perception --model openai/NAME --cache FOLDER
 
 Some games give twelve random steps, and others all that the model-free agent sees as it plays them.
 A reported fact is right if the engine agrees. Recall is over the facts that the text states: the

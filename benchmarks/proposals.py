@@ -1,6 +1,6 @@
 """Count how many of a model's proposals pass the checker, at once and after repair.
 
-    python benchmarks/proposals.py --model openai/NAME
+    python -m benchmarks.proposals --model openai/NAME
 
 Ten questions about MiniGrid, of the four kinds that a `Proposer` asks, each with fresh beliefs.
 Valid means well formed and in the world's words. It does not mean true: read the rules, which go
