@@ -19,6 +19,9 @@ from rulekit.cli.tables import print_beliefs, print_neglect, print_outcomes
 def configure(parser: argparse.ArgumentParser) -> None:
     add_stream(parser)
     parser.add_argument(
+        "--no-trust", action="store_true", help="start with the pack's rules as candidates"
+    )
+    parser.add_argument(
         "--control",
         choices=["no-rules", "stale", "no-gate", "oracle", "frozen", "oracle-belief"],
         help="run a control in place of the full agent",
@@ -64,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
             probe=args.probe,
             resume=not args.no_resume,
             pack=pack_of(args),
+            trust=not args.no_trust,
             save_pack=args.save_pack,
             progress=report,
         )

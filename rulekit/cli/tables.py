@@ -38,9 +38,6 @@ def print_table(headings: Sequence[str], rows: _Rows) -> None:
 
 
 def print_beliefs(beliefs: Iterable["Belief"]) -> None:
-    """A row for each rule. Remarks go beside the rows if they fit, and below them if not."""
-    from rich.cells import cell_len
-
     from rulekit.report.standing import remark
 
     headings = ["rule", "status", "support", "counter", "inconclusive", "note"]
@@ -48,6 +45,13 @@ def print_beliefs(beliefs: Iterable["Belief"]) -> None:
         (b.name, b.status.value, b.support, b.counterexamples, b.inconclusive, remark(b))
         for b in beliefs
     ]
+    print_noted(headings, rows)
+
+
+def print_noted(headings: Sequence[str], rows: _Rows) -> None:
+    """The last column has remarks. They go beside the rows if they fit, and below them if not."""
+    from rich.cells import cell_len
+
     remarks = [f"  {row[0]}: {row[-1]}" for row in rows if row[-1]]
     if remarks and max(map(cell_len, _plain(headings, rows))) <= width():
         print_table(headings, rows)

@@ -1,12 +1,17 @@
 """In a few words, what stands between a rule and authority."""
 
+import re
+
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Status
+from rulekit.beliefs.trust import is_on_trust
 from rulekit.language.diagnostics import nearest
 from rulekit.language.facts import Signature
 from rulekit.language.rules import atoms_in
 from rulekit.language.words import count, printable
+
+SHORT_DIGEST = 12
 
 
 def lacks(belief: Belief) -> str | None:
@@ -37,7 +42,13 @@ def remark(belief: Belief) -> str:
         return f"succeeded by {belief.successor}"
     parts = [f"narrowed to version {len(belief.versions)}"] if len(belief.versions) > 1 else []
     parts += [f"lacks {wanted}"] if (wanted := lacks(belief)) else []
+    parts += ["on trust"] if is_on_trust(belief) else []
     return "; ".join(parts)
+
+
+def briefly(reason: str) -> str:
+    """A ledger's words, with the digest of any pack cut short."""
+    return re.sub(rf"(?<=; sha256 [0-9a-f]{{{SHORT_DIGEST}}})[0-9a-f]+", "", printable(reason))
 
 
 def place(episode: str | int | None, step: int | None) -> str:

@@ -16,7 +16,7 @@ from rulekit.engine.verdicts import Binding
 from rulekit.language.facts import format_value
 from rulekit.language.states import Transition
 from rulekit.language.words import count, printable
-from rulekit.report.standing import lacks, place
+from rulekit.report.standing import briefly, lacks, place
 
 _SHOWN = 8  # lines of each list in the short form
 
@@ -101,7 +101,7 @@ class Story:
         if events := [u for u in belief.history[1:] if u.event != "refuted"]:
             yield (
                 "What became of it:",
-                (f"{place(u.episode, u.step)}: {u.event}: {u.reason}" for u in events),
+                (f"{place(u.episode, u.step)}: {u.event}: {briefly(u.reason)}" for u in events),
             )
         if belief.successor:
             yield f"Its successor is {belief.successor}.", ()
@@ -122,7 +122,7 @@ class Story:
     def _origin(self) -> str:
         belief, birth = self.belief, self.belief.history[0]
         if belief.origin is None:
-            return f"It was {printable(belief.history[0].reason)}, so the whole ledger counts."
+            return f"It was {briefly(birth.reason)}, so the whole ledger counts."
         cause = f"The inducer proposed it when {birth.reason}"
         if belief.author != INDUCER:
             cause = f"It was proposed by {printable(belief.author)}"

@@ -1,5 +1,6 @@
 """Running a recipe: one stream of episodes, by the full agent or by one of its controls."""
 
+import logging
 import os
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
@@ -8,8 +9,10 @@ from typing import Any, Literal, get_args
 
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Ended
+from rulekit.beliefs.trust import Source
 from rulekit.errors import InputError
 from rulekit.exchange.packs import Pack
+from rulekit.exchange.packs.importing import is_unused
 from rulekit.files import StrPath, require_distinct
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
@@ -30,6 +33,8 @@ Role = Literal["perceive", "propose"]
 
 _EPISODES = 10  # if neither the recipe nor the world says
 
+_log = logging.getLogger(__name__)
+
 
 def run(
     recipe: StrPath,
@@ -49,6 +54,7 @@ def run(
     probe: bool = False,
     resume: bool = True,
     pack: StrPath | bool = True,
+    trust: bool = True,
     save_pack: StrPath | None = None,
     watch: Callable[[Outcome], None] | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -57,6 +63,7 @@ def run(
 
     An interrupted episode is finished first, as one of the `episodes`, or without `resume` given
     up. A new ledger starts from `pack`: a file, True for the recipe's own, or False for none.
+    Its rules have authority from the start or, without `trust`, are candidates.
     `options` override the recipe's options for its world. With an `actor`, the model chooses the
     actions. `roles` are its other jobs; if it has none at all, it reads each observation's text.
     After each episode, `watch` is told its outcome, and `progress` the number of episodes to play
@@ -91,6 +98,8 @@ def run(
     controls.check_world(control, source)
     world = _Guarded(source)
     start = None if control in controls.WITHOUT_A_PACK else _pack(loaded, pack, world.program)
+    if not (trust or start):
+        raise InputError("there is no pack here whose rules could start as candidates")
     perceiver = _perceiver(loaded, world.program, model, templates) if model and perceives else None
     if model:
         model.prepare()
@@ -100,7 +109,7 @@ def run(
     with Beliefs(ledger, learn=control != "no-rules", gate=gate) as beliefs:
         agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-")
         if start:
-            _start_from(start, beliefs, is_asked_for=pack is not True)
+            _start_from(*start, beliefs, trust=trust, is_asked_for=pack is not True or not trust)
         if perceiver:
             agent = replace(agent, perceive=Perception(perceiver))
         if model and "propose" in roles and control != "no-rules":
@@ -186,19 +195,26 @@ def _perceiver(
     return Perceiver.for_world(located, model, templates=templates)
 
 
-def _pack(recipe: Recipe, pack: StrPath | bool, world: Program) -> Pack | None:
+def _pack(recipe: Recipe, pack: StrPath | bool, world: Program) -> tuple[Pack, Source] | None:
+    """The pack in the world's words, and what it was as a file."""
     if pack is False or (pack is True and not recipe.pack):
         return None
     path = os.path.normpath(recipe.path.parent / str(recipe.pack)) if pack is True else str(pack)
-    return Pack.load(path).in_words_of(world, path)
+    loaded = Pack.load(path)
+    if loaded.program.policies:
+        _log.warning("%s: a run takes the pack's rules, and not its policies", path)
+    return loaded.in_words_of(world, path), loaded.source
 
 
-def _start_from(pack: Pack, beliefs: Beliefs, *, is_asked_for: bool) -> None:
+def _start_from(
+    pack: Pack, source: Source, beliefs: Beliefs, *, trust: bool, is_asked_for: bool
+) -> None:
     """Only a new ledger takes a pack. One in use goes on with what it began with."""
     with beliefs.store.writing() as knowledge:
-        if not (knowledge.beliefs or knowledge.transitions or knowledge.adopted):
-            pack.adopt(knowledge)
-        elif is_asked_for and not (knowledge.adopted and knowledge.adopted.digest == pack.digest):
+        first = knowledge.adopted
+        if is_unused(knowledge):
+            pack.adopt(knowledge, trust=trust, source=source)
+        elif is_asked_for and not (first and first.digest in (source.digest, pack.digest)):
             raise InputError(
                 "this ledger did not begin with that pack; leave it out, or start anew"
             )

@@ -1,0 +1,66 @@
+"""Authority that a rule has on a pack's word, and which pack that was.
+
+Trust is a commit without evidence. It needs no undoing: at any counterexample, explained or not,
+the lifecycle leaves a rule committed only if its support in this ledger passes the gate.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rulekit.beliefs.belief import Belief
+from rulekit.beliefs.events import Moved, Status
+from rulekit.beliefs.knowledge import Knowledge
+from rulekit.engine.verdicts import Finding, judge
+
+_SOURCE = re.compile(r"a pack \((.*); sha256 ([0-9a-f]{64})\)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A pack, as a ledger or another pack refers to it. `str()` is its name in a ledger."""
+
+    origin: str
+    digest: str
+
+    @classmethod
+    def named_in(cls, text: str) -> "Source | None":
+        found = _SOURCE.search(text)
+        return cls(found[1], found[2]) if found else None
+
+    def __str__(self) -> str:
+        return f"a pack ({self.origin}; sha256 {self.digest})"
+
+
+def source_of(knowledge: Knowledge, belief: Belief) -> Source | None:
+    """The pack that brought a rule into this ledger, if one did."""
+    reason, first = belief.history[0].reason, knowledge.adopted
+    if first and reason == f"taken from a pack ({first.origin})":  # as older ledgers put it
+        return Source(first.origin, first.digest)
+    return Source.named_in(reason) if belief.origin is None else None
+
+
+def is_on_trust(belief: Belief) -> bool:
+    """Whether a rule has authority that its evidence here would not give it."""
+    is_committed = belief.status is Status.COMMITTED
+    return is_committed and not belief.gate.admits(belief.evidence.witnesses())
+
+
+def grant(knowledge: Knowledge, beliefs: Sequence[Belief], source: Source) -> list[Belief]:
+    """Commit those candidates that nothing in the ledger contradicts, and return the others."""
+    refused = []
+    for belief in beliefs:
+        if belief.status is not Status.CANDIDATE:
+            continue
+        if belief.refutations or _is_contradicted_before_origin(knowledge, belief):
+            refused.append(belief)
+        else:
+            knowledge.add(Moved(belief.name, None, Status.COMMITTED, f"trusted from {source}", ()))
+    return refused
+
+
+def _is_contradicted_before_origin(knowledge: Knowledge, belief: Belief) -> bool:
+    """What came before a proposal is no evidence for the gate, but it is a reason not to trust."""
+    earlier = knowledge.transitions[: 0 if belief.origin is None else belief.origin + 1]
+    found = judge(knowledge.definitions, [belief.rule], earlier)
+    return any(v.finding is Finding.COUNTEREXAMPLE for verdicts in found for v in verdicts.values())
