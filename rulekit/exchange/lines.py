@@ -19,7 +19,7 @@ _KEYS = (
     *("episode", "step", "action", "before", "after", "unknown_before", "unknown_after"),
     *("complete_before", "complete_after", "ok", "error", "group", "influenced_by"),
 )
-_TRANSCRIPT = re.compile(r"[a-z-]+:[0-9a-f]{16}")
+_TRANSCRIPT = re.compile(r"[\w-]+:[0-9a-f]{16}")
 _LABEL = "a string or a whole number"
 _NOTHING: frozenset[Pattern] = frozenset()
 

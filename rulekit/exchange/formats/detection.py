@@ -29,7 +29,14 @@ _Scanned = Iterator[Record | InputError]
 @cache
 def formats() -> dict[str, Format]:
     """In the order in which they are asked. They load late, for a native log needs none."""
-    return {format.name: format for format in ()}
+    from rulekit.exchange.formats import transcripts
+    from rulekit.exchange.formats.tools.conversations import Chats, Conversations
+    from rulekit.exchange.formats.tools.traces import Traces
+    from rulekit.exchange.formats.trajectories import Trajectories
+
+    dialects = map(Conversations, ("openai", "openai-responses", "anthropic"))
+    ordered = (Trajectories(), Traces(), *dialects, *transcripts.FORMATS, Chats("chat"))
+    return {format.name: format for format in ordered}
 
 
 def require_format(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Logs of tool calls: conversations with a model, and OpenTelemetry spans."""
