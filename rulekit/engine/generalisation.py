@@ -68,6 +68,8 @@ class _Case:
     step: Transition
     traits: frozenset[Trait]
     circumstances: frozenset[Trait]
+    typings: frozenset[Trait]
+    """The declared types that its things have. A command may name what is not there."""
     kinds: tuple[str, ...]
     nameable: set[str]
     """The kinds that would say more of a thing than the action's declaration does."""
@@ -76,10 +78,15 @@ class _Case:
     def of(cls, vocabulary: Vocabulary, step: Transition) -> "_Case":
         view = View(vocabulary, step.before)
         declared = vocabulary.actions.get(step.action.name)
-        given = {parameter.type for parameter in declared.parameters} if declared else set()
+        given = [parameter.type for parameter in declared.parameters] if declared else []
+        typings = frozenset(
+            (kind, (place,))
+            for place, (kind, thing) in enumerate(zip(given, step.action.args, strict=False))
+            if thing in view.things and kind in vocabulary.lineage(view.things[thing])
+        )
         traits, circumstances = view.traits(step.action), view.circumstances(step.action)
         kinds = tuple(map(view.kind, step.action.args))
-        return cls(view, step, traits, circumstances, kinds, view.kinds - given)
+        return cls(view, step, traits, circumstances, typings, kinds, view.kinds - {*given})
 
     @property
     def evident(self) -> frozenset[Trait]:
@@ -87,7 +94,7 @@ class _Case:
         return self.traits | {trait for trait in self.circumstances if ANY in trait[1]}
 
     def has(self, trait: Trait) -> bool:
-        return trait in self.traits or trait in self.circumstances
+        return trait in self.traits or trait in self.circumstances or trait in self.typings
 
     def lacks(self, trait: Trait) -> bool:
         return not self.has(trait) and self.view.is_known(trait, self.step.action)
@@ -144,6 +151,8 @@ def _fit(right: Sequence[_Case], wrong: Sequence[_Case]) -> _Fit | None:
     wrong = [case for case in wrong if case.traits.issuperset(present)]
     wrong = [case for case in wrong if all(case.kinds[place] == kind for place, kind in kinds)]
 
+    typed, wrong = _excluding(first.typings, right, wrong, _Case.has)
+    present += typed
     absent, wrong = _excluding({t for c in wrong for t in c.evident}, right, wrong, _Case.lacks)
     worked = {case.kinds for case in right}
     if any(case.kinds in worked for case in wrong):
@@ -191,7 +200,9 @@ def _blame(cases: Sequence[_Case], ok: Sequence[bool | None]) -> _Fit | None:
         return None
     last, enough = cases[-1], _NEARLY_ALL * len(successes)
     fits = []
-    for trait in sorted(last.evident | successes[-1].traits, key=_plainness):
+    for trait in sorted(
+        last.evident | successes[-1].traits | successes[-1].typings, key=_plainness
+    ):
         if last.has(trait) and sum(case.lacks(trait) for case in successes) >= enough:
             fits.append(_Fit(present=[trait], explained=sum(c.has(trait) for c in failures)))
         elif last.lacks(trait) and sum(case.has(trait) for case in successes) >= enough:

@@ -5,10 +5,12 @@ from collections.abc import Collection
 from functools import cached_property
 
 from rulekit.language.facts import ANY, Fact, Pattern, Value, Wildcard
+from rulekit.language.history import SCOPES
 from rulekit.language.states import State
 from rulekit.language.vocabulary import NAMED, Vocabulary
 
 _FEW = 2
+_HISTORY = {scope.name for scope in SCOPES}
 
 Trait = tuple[str, tuple[int | str | Wildcard, ...]]
 """A fluent about an action's things, each given by its place in the action.
@@ -38,9 +40,10 @@ class View:
 
     @cached_property
     def in_sight(self) -> list[Fact]:
-        """The facts that can change, and are seen when they do."""
-        fluents = self.vocabulary.fluents
-        return [f for f in self.state.true if f.name in fluents and not fluents[f.name].trait]
+        """The facts that can change, and are seen when they do. The history is not among them."""
+        names = {name for name, fluent in self.vocabulary.fluents.items() if not fluent.trait}
+        names -= _HISTORY
+        return [fact for fact in self.state.true if fact.name in names]
 
     @cached_property
     def pointers(self) -> list[Fact]:

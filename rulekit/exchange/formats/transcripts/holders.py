@@ -9,7 +9,7 @@ from rulekit.exchange.formats.transcripts.scripts import Script, lines_of, scrip
 _TEXT_KEYS = ("traj", "trajectory", "transcript", "messages", "conversations", "history", "text")
 _PROMPT_KEYS = ("prompt", "system", "system_prompt", "instructions", "examples")
 _OPENING_KEYS = ("initial_observation", "observation", "opening")
-_GAME_KEYS = ("group", "game", "gamefile", "game_file", "game_name", "name")
+_GAME_KEYS = ("game", "gamefile", "game_file", "game_name", "name")
 
 
 class Held(NamedTuple):
@@ -21,7 +21,8 @@ class Held(NamedTuple):
 
     @property
     def game(self) -> str | None:
-        names = (self.fields.get(key) for key in _GAME_KEYS)
+        """The game's name, unless the record says outright what its group is."""
+        names = (self.fields.get(key) for key in _GAME_KEYS if "group" not in self.fields)
         return next((name for name in names if name and isinstance(name, str)), None)
 
 

@@ -1,7 +1,6 @@
 """Adding up what a transcript's replies say, into the states around each of its commands."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from rulekit.exchange.formats.base import Step
@@ -10,9 +9,11 @@ from rulekit.language.history import History
 from rulekit.language.reports import Report
 from rulekit.language.situation import Situation
 from rulekit.language.states import State
-from rulekit.language.vocabulary import Vocabulary
+from rulekit.language.vocabulary import NAMED, Vocabulary
 
 MALFORMED, UNOBSERVED = "malformed command", "unobserved"
+
+_BARE_REFUSAL = Report(ok=False)
 
 
 class Move(NamedTuple):
@@ -30,55 +31,50 @@ class Move(NamedTuple):
 
 
 def steps_of(
-    vocabulary: Vocabulary, opening: Report | None, moves: Iterable[Move]
+    vocabulary: Vocabulary,
+    opening: Report | None,
+    moves: Iterable[Move],
+    listed: Collection[str] = (),
 ) -> Iterator[Step]:
-    """One step for each move. One whose reply was not read is no evidence, and blanks the state."""
-    memory, history = _Memory(vocabulary, opening), History()
+    """One step for each move. One whose reply was not read is no evidence, and blanks the state.
+
+    The opening names every thing of the types that are `listed`. Of the others there may be more.
+    """
+    situation, history = Situation(vocabulary), History()
+    situation.update(opening or Report())
+    strangers = _strangers(vocabulary, listed if opening else ())
+    state = situation.state
     for action, report, error in moves:
-        before, past = memory.state, history.facts(action)
-        memory.update(report, action)
-        ok = False if error == MALFORMED else report and report.ok
-        error = error or (None if report else UNOBSERVED)
-        yield Step(_with(before, past), action, _with(memory.state, past), ok, error)
+        before = state
+        if report is None:
+            situation.forget()
+        else:
+            situation.update(_without_phantoms(report, action, before), action)
+        state = before if report == _BARE_REFUSAL else situation.state
+        ok = False if error == MALFORMED else report.ok if report else None
+        past = history.facts(action)
+        first, then = (
+            State(s.true | past, s.false, s.unknown | strangers) for s in (before, state)
+        )
+        yield Step(first, action, then, ok, error or (None if report else UNOBSERVED))
         history.add(action, ok)
 
 
-class _Memory:
-    """A situation that also knows when it may have missed a thing."""
-
-    def __init__(self, vocabulary: Vocabulary, opening: Report | None) -> None:
-        self._vocabulary, self._situation = vocabulary, Situation(vocabulary)
-        self._situation.update(opening or Report())
-        listed = set(vocabulary.things_in(opening.true if opening else ()).values())
-        types = filter(vocabulary.is_entity_type, vocabulary.types)
-        self._unlisted = frozenset(Pattern(name, (ANY,)) for name in types if name not in listed)
-        self._has_missed = opening is None
-        self._refresh()
-
-    def update(self, report: Report | None, action: Fact) -> None:
-        if report is None:
-            self._situation.forget()
-            self._has_missed = True
-        elif report == Report(ok=False):
-            return
-        else:
-            self._situation.update(self._sober(report, action), action)
-        self._refresh()
-
-    def _sober(self, report: Report, action: Fact) -> Report:
-        """A thing does not exist for having been named in a command that failed."""
-        if report.ok is not False:
-            return report
-        unseen = set(action.args).difference(*(fact.args for fact in self.state.true))
-        true = frozenset(fact for fact in report.true if unseen.isdisjoint(fact.args))
-        false = frozenset(fact for fact in report.false if unseen.isdisjoint(fact.args))
-        return Report(true, false, report.ok)
-
-    def _refresh(self) -> None:
-        state = self._situation.state
-        doubts = self._unlisted if self._has_missed else frozenset()
-        self.state = replace(state, unknown=state.unknown | doubts)
+def _strangers(vocabulary: Vocabulary, listed: Collection[str]) -> set[Pattern]:
+    """What is unknown of things not yet seen, so that meeting one is no change in the world."""
+    settled = {kind for name in listed for kind in vocabulary.lineage(name)}
+    types = (name for name in vocabulary.types if vocabulary.is_entity_type(name))
+    return {
+        *(Pattern(name, (ANY,)) for name in types if name not in settled),
+        *(Pattern(name, (ANY, ANY)) for name in vocabulary.fluents_that_are(NAMED)),
+    }
 
 
-def _with(state: State, facts: set[Fact]) -> State:
-    return replace(state, true=state.true | facts)
+def _without_phantoms(report: Report, action: Fact, before: State) -> Report:
+    """A thing does not exist for having been named in a command that failed."""
+    if report.ok is not False or report == _BARE_REFUSAL:
+        return report
+    unseen = set(action.args).difference(*(fact.args for fact in before.true))
+    true = frozenset(fact for fact in report.true if unseen.isdisjoint(fact.args))
+    false = frozenset(fact for fact in report.false if unseen.isdisjoint(fact.args))
+    return Report(true, false, ok=False)

@@ -89,7 +89,7 @@ class ALFWorldText(_Text):
                 logger.warning(
                     "%s: no evidence in the reply %s%s", place, excerpt(unread[0]), others
                 )
-            return list(steps_of(vocabulary, opening, moves))
+            return list(steps_of(vocabulary, opening, moves, listed=["receptacle"]))
 
         return read
 
@@ -108,7 +108,7 @@ class AnyText(_Text):
 
         if reading.world is None or reading.model is None:
             raise InputError(
-                f"{place}: a text transcript that is not ALFWorld's needs a vocabulary and a model; "
+                f"{place}: text that is not ALFWorld's needs a vocabulary and a model; "
                 "pass --world FILE.rules and --model PROVIDER/NAME"
             )
         reader = ModelReader(reading.world, reading.model)
