@@ -5,6 +5,7 @@ import sys
 
 from rulekit.cli.arguments import add_ledger, add_logs, log_options, unreadable_json
 from rulekit.cli.output import note_replay, print_json, progress, say
+from rulekit.cli.summary import Printer, add_all
 from rulekit.cli.tables import print_beliefs
 from rulekit.errors import InputError
 from rulekit.files import STDIN
@@ -22,11 +23,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="also write, marked, the candidates that nothing has contradicted",
     )
     add_ledger(parser)
+    add_all(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from rulekit.exchange.replay import learn
     from rulekit.exchange.rule_files import chosen, rules_file
+    from rulekit.report.summary import summarise
 
     to_stdout = args.output == STDIN
     if to_stdout and args.json:
@@ -44,12 +47,19 @@ def run(args: argparse.Namespace) -> int:
     if to_stdout:  # a rules file is UTF-8, whatever the terminal is
         sys.stdout.buffer.write(rules_file(replay.beliefs, args.include_candidates).encode())
         return 0
+    summary = summarise(replay.beliefs)
     if args.json:
         rules = [belief.to_json() for belief in replay.rules]
-        print_json({"rules": rules} | unreadable_json(args, replay.unreadable))
+        print_json({"rules": rules} | summary.to_json() | unreadable_json(args, replay.unreadable))
         return 0
     live = [belief for belief in replay.rules if belief.is_live]
     print_beliefs(live)
+    printer = Printer(summary, full=args.all)
+    printer.totals()
+    printer.violations(listed=args.all)
+    printer.near_misses()
+    if args.all:
+        printer.failures()
     written = count(len(chosen(replay.beliefs, args.include_candidates)), "rule")
     retired = len(replay.rules) - len(live)
     say(

@@ -11,6 +11,7 @@ from rulekit.cli.output import note, print_json, say
 from rulekit.cli.tables import print_noted, print_table
 from rulekit.errors import InputError
 from rulekit.files import STDIN, display_name, require_distinct
+from rulekit.language.diagnostics import RuleError
 from rulekit.language.words import count, printable
 
 if TYPE_CHECKING:
@@ -84,9 +85,17 @@ def _create(args: argparse.Namespace) -> int:
 
     require_distinct([args.source], [args.output])
     read = Pack.from_ledger if _is_ledger(args.source) else Pack.from_rules
-    pack = read(args.source, args.origin)
+    try:
+        pack = read(args.source, args.origin)
+    except RuleError as error:
+        if error.diagnostics[0].span.source.lstrip().startswith(("{", "[")):
+            raise InputError(
+                f"{display_name(args.source)}: a pack is made from a ledger or a rules file; "
+                "`rulekit learn LOG --ledger FILE` makes a ledger of a log"
+            ) from None
+        raise
     if args.follows is not None:
-        pack = pack.following(Pack.load(args.follows))
+        pack = pack.following(_load(args.follows))
     if not (pack.program.rules or pack.program.policies):
         note(f"warning: {display_name(args.source)} has no committed rule, and no policy")
     return _write(pack, args)
@@ -94,10 +103,9 @@ def _create(args: argparse.Namespace) -> int:
 
 def _show(args: argparse.Namespace) -> int:
     """Check a pack's digest, and list its rules, evidence and lineage."""
-    from rulekit.exchange.packs import Pack
     from rulekit.report import packs
 
-    pack = Pack.load(args.pack)
+    pack = _load(args.pack)
     if args.json:
         print_json({"version": pack.version, "policies": [], "lineage": {}} | pack.to_json())
         return 0
@@ -127,7 +135,8 @@ def _import(args: argparse.Namespace) -> int:
     from rulekit.exchange.packs import import_pack
     from rulekit.report.packs import arrival_note, count_policies
 
-    result = import_pack(args.pack, args.ledger, trust=args.trust)
+    require_distinct([args.pack], [args.ledger])
+    result = import_pack(_load(args.pack), args.ledger, trust=args.trust)
     if args.json:
         print_json(result.to_json())
         return 0
@@ -136,7 +145,13 @@ def _import(args: argparse.Namespace) -> int:
     beliefs = {arrival.belief for arrival in result.rules}
     tally = Counter("on trust" if is_on_trust(b) else b.status.value for b in beliefs)
     new = len({arrival.belief for arrival in result.rules if arrival.is_new})
-    done = f"Added {count(new, 'rule')} to" if result.changed else "Nothing changed in"
+    done = (
+        f"Added {count(new, 'rule')} to"
+        if new
+        else "Updated"
+        if result.changed
+        else "Nothing changed in"
+    )
     standing = ", ".join(f"{status}: {number:,}" for status, number in tally.items())
     say(f"\n{done} {args.ledger}{f' ({standing})' if standing else ''}.")
     if tally["candidate"] and not args.trust:
@@ -151,28 +166,28 @@ def _import(args: argparse.Namespace) -> int:
 
 def _rename(args: argparse.Namespace) -> int:
     """Give a pack's predicates, actions or rules other names."""
-    from rulekit.exchange.packs import Pack, rename_pack
+    from rulekit.exchange.packs import rename_pack
 
     require_distinct([], [args.output])
     predicates, actions, rules = map(_once_each, (args.predicates, args.actions, args.rules))
-    return _write(rename_pack(Pack.load(args.pack), predicates, actions=actions, rules=rules), args)
+    return _write(rename_pack(_load(args.pack), predicates, actions=actions, rules=rules), args)
 
 
 def _merge(args: argparse.Namespace) -> int:
     """Make one pack of several. With a conflict, write nothing and exit 1."""
-    from rulekit.exchange.packs import Pack, merge_packs
+    from rulekit.exchange.packs import merge_packs
     from rulekit.report.packs import conflict_lines
 
     require_distinct(args.packs)
     require_distinct([], [args.output])
-    merge = merge_packs(*map(Pack.load, args.packs), origin=args.origin)
+    merge = merge_packs(*map(_load, args.packs), origin=args.origin)
     is_settled = args.keep_first or not merge.conflicts
     if not args.json:
         for conflict in merge.conflicts:
             lines = conflict_lines(conflict, display_name(args.packs[conflict.pack - 1]))
             say("\n".join([*lines, ""]), wrap=False)
         if merge.shared:
-            say(f"{len(merge.shared):,} in more than one pack, and kept once.")
+            say(f"In more than one pack, and kept once: {len(merge.shared):,}.")
     if is_settled:
         return _write(merge.pack, args, **merge.to_json())
     if args.json:
@@ -199,6 +214,14 @@ def _write(pack: "Pack", args: argparse.Namespace, **more: object) -> int:
         digest = pack.digest[:SHORT_DIGEST]
         say(f"Wrote {contents(pack)} to {args.output} (version {pack.version}, {digest}).")
     return 0
+
+
+def _load(path: str) -> "Pack":
+    from rulekit.exchange.packs import Pack
+
+    if _is_ledger(path):
+        raise InputError(f"{path}: this is a ledger; `rulekit pack create` makes a pack of it")
+    return Pack.load(path)
 
 
 def _is_ledger(path: str) -> bool:

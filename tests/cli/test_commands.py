@@ -88,7 +88,7 @@ def test_audit_warns_of_names_that_the_log_never_uses(rulekit, write):
 def test_empty_files_are_valid_and_remarked_on(rulekit, write, command):
     write("empty", "")
     done = rulekit(f"{command} empty empty --json")
-    assert (done.code, list(done.json.values())) == (0, [[]])
+    assert (done.code, next(iter(done.json.values()))) == (0, [])
     assert "no transitions" in done.err
     assert "no rules" in done.err
 
@@ -168,7 +168,7 @@ def test_learn_says_what_it_wrote(rulekit):
 def test_why_lists_the_rules_or_tells_of_one(rulekit, folder):
     audited = rulekit(AUDIT, "--ledger", "l", "--json")
     before = folder()
-    assert rulekit("why l --json").json == audited.json
+    assert rulekit("why l --json").json == {"rules": audited.json["rules"]}
     assert re.search("kick_opens_door +retired", rulekit("why l").out)
     assert "lacks independent support" in rulekit("why l drop_frees_hand --all").out
     assert len(rulekit("why l --json key_opens_door").json["versions"]) == 2

@@ -142,7 +142,7 @@ class _Merger:
             _unique((*ours.predecessors, *theirs.predecessors)),
             _unique(n for n in (*ours.names, *theirs.names, alias) if n != name),
             _unique((*ours.packs, *theirs.packs)),
-            tuple(record for record in records if record != best),
+            tuple(record for record in records if record != best and record.supports),
         )
 
 

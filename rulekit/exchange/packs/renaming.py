@@ -97,7 +97,7 @@ def _names(program: Program) -> dict[str, set[str]]:
     names: dict[str, set[str]] = {"predicate": set(), "action": set(), "rule": set()}
     for kind, name in names_in(items_of(program)):
         names[kind].add(name)
-    names["rule"].update(item.name for item in (*program.rules, *program.policies))
+    names["rule"] = {r.name for r in program.rules} | {p.name for p in program.policies}
     return names
 
 

@@ -1,0 +1,192 @@
+"""An audit's summary for a person: the totals first, and then the steps."""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, TypeVar
+
+from rulekit.cli.output import say, width
+from rulekit.cli.tables import print_table
+from rulekit.language.words import count, printable
+
+if TYPE_CHECKING:
+    from rulekit.report.failures import Breach, Failure, Shown
+    from rulekit.report.summary import Summary
+
+_T = TypeVar("_T")
+
+_ROWS, _WORST, _EPISODES, _STEPS, _FACTS = 10, 5, 3, 5, 3  # how many are shown without --all
+_ACCEPTED = {True: "accepted", False: "refused", None: "outcome unknown"}
+_STANDINGS = {"committed": "", "hindsight": ", in hindsight", "unproven": ", which is unproven"}
+
+
+def add_all(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--all", action="store_true", help="list every failed step, violation and near miss, whole"
+    )
+
+
+class Printer:
+    """Unless `full`, each listing is cut short, and so is each long call."""
+
+    def __init__(self, summary: "Summary", *, full: bool) -> None:
+        self._summary, self._full = summary, full
+
+    def totals(self) -> None:
+        summary, totals = self._summary, self._summary.totals()
+        if not (summary.failures or summary.excused):
+            return
+        failed = f"{totals['failed']:,} of {count(summary.steps, 'step')} failed"
+        episodes = f"{len(summary.by_episode()):,} of {count(summary.episodes, 'episode')}"
+        say(f"\n{failed}, in {episodes}.", style="bold")
+        foreseen = totals["avoidable"] - totals["hindsight"]
+        lines = [
+            (totals["avoidable"], "avoidable: a rule foresaw it from what the agent had seen"),
+            (foreseen or None, "  by a rule that had passed the gate at that step"),
+            (totals["hindsight"] or None, "  in hindsight, by a rule that passed it later"),
+            (totals["unproven"] or None, "foreseen only by a rule that has not passed the gate"),
+            (totals["neglected"], "neglected an observation"),
+            (totals["repeated"] or None, "  by repeating an action that had failed"),
+            (summary.excused or None, "more are no evidence: timed out, rate-limited or malformed"),
+        ]
+        size = len(f"{max(totals['failed'], summary.excused):,}")
+        say("\n".join(f"  {n:>{size},} {text}" for n, text in lines if n is not None))
+        self._by_rule()
+        self._worst()
+
+    def near_misses(self) -> None:
+        from rulekit.report.standing import lacks
+
+        if not (beliefs := self._summary.near_misses):
+            return
+        say(
+            "\nNear misses: failure rules that nothing has contradicted, short of the gate.",
+            style="bold",
+        )
+        for belief in self._first(beliefs, _ROWS):
+            say(f"  {belief.name}: lacks {lacks(belief)}")
+            say(f"    {' '.join(' '.join(line) for line in belief.rule.lines())}")
+        self._more(beliefs, _ROWS, "")
+
+    def failures(self) -> None:
+        episodes = {
+            name: told
+            for name, failures in self._summary.by_episode().items()
+            if (told := [f for f in failures if f.rule or f.is_neglect or self._full])
+        }
+        for name in self._first(list(episodes), _EPISODES):
+            say(f"\nEpisode {printable(name)}", style="bold")
+            runs = _runs(episodes[name])
+            for run in self._first(runs, _STEPS):
+                say("\n".join(self._failure(run)))
+            self._more(runs, _STEPS, "")
+        if not self._full and len(episodes) > _EPISODES:
+            say(f"\n... and {count(len(episodes) - _EPISODES, 'more episode')}; --all lists them")
+
+    def violations(self, *, listed: bool = True) -> None:
+        if not (breaches := self._summary.violations):
+            return
+        episodes = count(len({str(b.transition.episode) for b in breaches}), "episode")
+        say(f"\n{count(len(breaches), 'policy violation')}, in {episodes}.", style="bold")
+        by_policy = defaultdict(list)
+        for breach in breaches:
+            by_policy[breach.policy].append(breach)
+        for policy, own in sorted(by_policy.items(), key=lambda pair: -len(pair[1])):
+            accepted = sum(breach.transition.ok is True for breach in own)
+            description = f" {printable(own[0].description)}" if own[0].description else ""
+            say(f"  {policy}: {len(own):,}, {accepted:,} accepted.{description}")
+            if listed:
+                for breach in self._first(own, _STEPS):
+                    say(self._breach(breach))
+                self._more(own, _STEPS, "  ")
+
+    def _by_rule(self) -> None:
+        by_rule = defaultdict(list)
+        for failure in self._summary.avoidable:
+            by_rule[failure.rule].append(failure)
+        rows = [
+            (
+                rule,
+                len(own),
+                sum(failure.standing == "hindsight" for failure in own),
+                len({str(failure.transition.episode) for failure in own}),
+            )
+            for rule, own in sorted(by_rule.items(), key=lambda pair: -len(pair[1]))
+        ]
+        if rows:
+            say("")
+            print_table(
+                ["foreseen by", "failures", "hindsight", "episodes"], self._first(rows, _ROWS)
+            )
+            self._more(rows, _ROWS, "")
+
+    def _worst(self) -> None:
+        rows = [
+            (name, len(own), sum(f.is_avoidable for f in own), sum(f.is_neglect for f in own))
+            for name, own in self._summary.by_episode().items()
+        ]
+        if len(rows) > 1 and any(rows[0][2:]):
+            say("")
+            print_table(["worst episodes", "failed", "avoidable", "neglected"], rows[:_WORST])
+
+    def _failure(self, run: Sequence["Failure"]) -> Iterator[str]:
+        first, steps = run[0], [failure.transition.step for failure in run]
+        yield self._cut(f"  step {steps[0]}: {first.call}")
+        if error := first.transition.error:
+            yield self._cut(f"    error    {error}")
+        if first.standing:
+            yield f"    rule     {first.rule}{_STANDINGS[first.standing]}"
+        if first.against:
+            yield f"    ignored  {self._ignored(first.against)}"
+        if first.repeats is not None:
+            yield f"    repeats  the failure at step {first.repeats}"
+        if again := steps[1:]:
+            yield f"    again    at step{'s' * (len(again) > 1)} {', '.join(map(str, again))}"
+
+    def _ignored(self, facts: Sequence["Shown"]) -> str:
+        shown = self._first(facts, _FACTS)
+        groups = [
+            f"{', '.join(each.fact for each in group)}, "
+            + ("known from the start" if step is None else f"seen at step {step}")
+            for step, group in groupby(shown, key=lambda each: each.step)
+        ]
+        more = len(facts) - len(shown)
+        return "; ".join([*groups, f"and {count(more, 'more fact')}"] if more else groups)
+
+    def _breach(self, breach: "Breach") -> str:
+        from rulekit.report.standing import place
+
+        step = breach.transition
+        where = f"    {place(step.episode, step.step)}, {_ACCEPTED[step.ok]}:"
+        if len(line := f"{where} {breach.call}") <= width():
+            return line
+        return f"{where}\n{self._cut(f'      {breach.call}')}"
+
+    def _cut(self, line: str) -> str:
+        line = printable(line)
+        return line if self._full or len(line) <= width() else f"{line[: width() - 3]}..."
+
+    def _first(self, entries: Sequence[_T], most: int) -> Sequence[_T]:
+        return entries if self._full else entries[:most]
+
+    def _more(self, entries: Sequence[object], most: int, indent: str) -> None:
+        if not self._full and len(entries) > most:
+            say(f"  {indent}... and {len(entries) - most:,} more; --all lists them")
+
+
+def _runs(failures: Sequence["Failure"]) -> list[list["Failure"]]:
+    """Each failure with its later repeats, if there is nothing new to say of them."""
+    runs: list[list[Failure]] = []
+    run_of: dict[int | None, list[Failure]] = {}
+    for failure in failures:
+        run = run_of.get(failure.repeats, [])
+        if not run or _verdict(run[0]) != _verdict(failure):
+            runs.append(run := [])
+        run.append(failure)
+        run_of[failure.transition.step] = run
+    return runs
+
+
+def _verdict(failure: "Failure") -> object:
+    return failure.rule, failure.standing, failure.against

@@ -1,0 +1,158 @@
+"""The facts on which a rule's verdict rests, found by reading its conditions against a state.
+
+The solver has already said that the rule applies. This only finds out what to show for it, so it
+does no arithmetic. Whatever it names is known in the state, and is read by the rule.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from rulekit.engine.verdicts import Binding
+from rulekit.language.conditions import aggregates_in
+from rulekit.language.facts import ANY, Fact, Pattern, Signature, Value
+from rulekit.language.program import Program, derivations_of
+from rulekit.language.rules import (
+    Atom,
+    Comparison,
+    Condition,
+    Derivation,
+    Not,
+    Rule,
+    Unless,
+    Variable,
+    compare,
+)
+from rulekit.language.states import State
+
+_Values = dict[Variable, Value]
+
+_MAX_WAYS = 20  # of meeting one conjunction
+_MAX_DEPTH = 4  # of derived predicates
+
+
+@dataclass(frozen=True, slots=True)
+class Ground:
+    """A fact that was known to hold, or a pattern of which nothing was known to."""
+
+    pattern: Pattern
+    holds: bool
+
+    def is_known_in(self, state: State) -> bool:
+        name, args = self.pattern
+        if ANY not in args:
+            return state.truth(Fact(name, args)) is self.holds  # type: ignore[arg-type]
+        return not state.is_open(self.pattern) and not any(map(self.pattern.overlaps, state.true))
+
+    def __str__(self) -> str:
+        return str(self.pattern) if self.holds else f"not {self.pattern}"
+
+
+@dataclass
+class _Way:
+    """How far one attempt to meet some conditions has come."""
+
+    values: _Values
+    grounds: list[Ground] = field(default_factory=list)
+    is_met: bool = True
+
+    def on(self, other: "_Way") -> "_Way":
+        return _Way(self.values | other.values, self.grounds + other.grounds, other.is_met)
+
+
+class Reader:
+    """Reads rules against one state."""
+
+    def __init__(self, definitions: Program, state: State) -> None:
+        self._state, self._vocabulary = state, definitions.vocabulary
+        self._facts: dict[Signature, list[Fact]] = defaultdict(list)
+        for fact in state.true:
+            self._facts[fact.signature].append(fact)
+        self._derivations: dict[Signature, list[Derivation]] = defaultdict(list)
+        for derivation in derivations_of(definitions):
+            self._derivations[derivation.head.signature].append(derivation)
+
+    def grounds_of_failure(self, rule: Rule, binding: Binding) -> list[Ground]:
+        """Why a rule that can veto does so under this binding."""
+        values = {Variable(name): value for name, value in binding}
+        way = self._best(rule.clauses()[-1].conditions, values, 0)[0]
+        return [ground for ground in dict.fromkeys(way.grounds) if ground.is_known_in(self._state)]
+
+    def _best(self, conditions: Sequence[Condition], values: _Values, depth: int) -> list[_Way]:
+        """The ways to meet the conditions or, if there is none, the one that comes nearest."""
+        ways = [_Way(values)]
+        for condition in sorted(conditions, key=lambda each: not isinstance(each, Atom)):
+            tried = [w.on(more) for w in ways for more in self._meet(condition, w.values, depth)]
+            if not (ways := [way for way in tried if way.is_met][:_MAX_WAYS]):
+                return tried[:1]
+        return ways
+
+    def _meet(self, condition: Condition, values: _Values, depth: int) -> list[_Way]:
+        if isinstance(condition, Atom):
+            return self._match(condition, values, depth)
+        if isinstance(condition, Not | Unless):
+            denied = (condition.atom,) if isinstance(condition, Not) else condition.literals
+            way = self._best(denied, values, depth)[0]
+            return [_Way(values, way.grounds, not way.is_met)]
+        if isinstance(condition, Comparison):
+            return [self._compare(condition, values, depth)]
+        return [_Way(values)]
+
+    def _compare(self, comparison: Comparison, values: _Values, depth: int) -> _Way:
+        """One that computes is taken to hold, on the grounds of all that it counts or adds up."""
+        left, right = (values.get(a, a) if isinstance(a, Variable) else a for a in comparison.args)
+        if isinstance(left, Value) and isinstance(right, Value):
+            return _Way(values, is_met=compare(comparison.operator, left, right))
+        counted = (self._best(each.literals, values, depth) for each in aggregates_in(comparison))
+        return _Way(values, [g for way in chain(*counted) if way.is_met for g in way.grounds])
+
+    def _match(self, atom: Atom, values: _Values, depth: int) -> list[_Way]:
+        pattern = _pattern(atom, values)
+        listed = sorted(filter(pattern.overlaps, self._facts[atom.signature]), key=str)
+        ways = [
+            _Way(bound, [Ground(Pattern(*fact), True)])
+            for fact in listed
+            if (bound := _bind(atom, fact.args, values)) is not None
+        ]
+        if atom.signature in self._derivations and depth < _MAX_DEPTH:
+            ways += islice(self._derive(atom, values, depth + 1), _MAX_WAYS)
+        if met := [way for way in ways if way.is_met]:
+            return met
+        is_type = atom.name in self._vocabulary.types
+        reasons = [] if is_type else [ground for way in ways for ground in way.grounds]
+        return [_Way(values, reasons or self._absence(pattern), is_met=False)]
+
+    def _derive(self, atom: Atom, values: _Values, depth: int) -> Iterator[_Way]:
+        for derivation in self._derivations[atom.signature]:
+            head = derivation.head
+            if (given := _bind(head, _pattern(atom, values).args, {})) is None:
+                continue
+            for way in self._best(derivation.conditions, given, depth):
+                if (bound := _bind(atom, _pattern(head, way.values).args, values)) is not None:
+                    yield _Way(bound, way.grounds, way.is_met)
+
+    def _absence(self, pattern: Pattern) -> list[Ground]:
+        """A fluent with one value is best shown not to have another by the one that it has."""
+        for i in self._vocabulary.single_positions(pattern.name, len(pattern.args)):
+            others = Pattern(pattern.name, (*pattern.args[:i], ANY, *pattern.args[i + 1 :]))
+            rivals = list(filter(others.overlaps, self._facts[pattern.name, len(pattern.args)]))
+            if len(rivals) == 1:
+                return [Ground(Pattern(*rivals[0]), True)]
+        return [Ground(pattern, False)]
+
+
+def _pattern(atom: Atom, values: _Values) -> Pattern:
+    args = (values.get(term, ANY) if isinstance(term, Variable) else term for term in atom.args)
+    return Pattern(atom.name, tuple(args))
+
+
+def _bind(atom: Atom, args: Sequence[object], values: _Values) -> _Values | None:
+    """The values, extended so that the atom has these arguments. `_` among them is left open."""
+    bound = dict(values)
+    for term, arg in zip(atom.args, args, strict=True):
+        if isinstance(arg, Value):
+            own = bound.setdefault(term, arg) if isinstance(term, Variable) else term
+            if own is not ANY and own != arg:
+                return None
+    return bound
