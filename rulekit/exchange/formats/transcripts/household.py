@@ -7,8 +7,14 @@ from rulekit.exchange.formats.transcripts.scripts import ROOM, Script, Turn
 from rulekit.exchange.formats.transcripts.steps import MALFORMED, UNOBSERVED, Move
 from rulekit.language.facts import Fact
 from rulekit.language.reports import Report
-from rulekit.worlds.alfworld.commands import NAME, REFUSAL, Dialect, action_in, attempt_in
-from rulekit.worlds.alfworld.commands import command_for as spelled
+from rulekit.worlds.alfworld.commands import (
+    NAME,
+    REFUSAL,
+    Dialect,
+    action_in,
+    attempt_in,
+    command_for,
+)
 from rulekit.worlds.alfworld.reader import read
 
 _SIGNS = {
@@ -42,8 +48,8 @@ def moves_of(script: Script, opening: Report | None) -> Iterator[Move]:
         elif not report or report.ok:
             here = action if action.name == "goto" else here
             yield Move(action, report)
-        elif all(turn.command != spelled(action, dialect) for dialect in dialects):
-            yield Move(Fact("command", (turn.command,)), report, MALFORMED)
+        elif all(turn.command != command_for(action, dialect) for dialect in dialects):
+            yield Move(action, report, MALFORMED)  # the other dialect's word for it
         else:
             # The engine refuses to go where the agent already is, and receptacles may share a
             # spot. No text shows which do, so such a refusal is no evidence about `goto`.

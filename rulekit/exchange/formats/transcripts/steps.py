@@ -57,7 +57,7 @@ def steps_of(
             State(s.true | past, s.false, s.unknown | strangers) for s in (before, state)
         )
         yield Step(first, action, then, ok, error or (None if report else UNOBSERVED))
-        history.add(action, ok)
+        history.add(action, None if error == MALFORMED else ok)
 
 
 def _strangers(vocabulary: Vocabulary, listed: Collection[str]) -> set[Pattern]:
