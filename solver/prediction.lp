@@ -6,3 +6,4 @@ in_view(S, Fact) :- true(S, Fact).
 #show expected/3.
 #show expected_outcome/2.
 #show speaks/2.
+#show names_a_kind(S, Rule) : fails_with(S, Rule, _, _).

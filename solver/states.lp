@@ -10,11 +10,15 @@
 %   clears(S, Rule, Binding, Fact)       an effect `not fact(_)`, for each match that is in_view/2
 %   reveals(S, Rule, Binding, Fact)      an effect `reveals fact(_)`, likewise
 %   outcome(S, Rule, Binding, Ok)        1 for `succeeds`, 0 for `fails`
+%   fails_with(S, Rule, Binding, Kind)   the kind in `fails "kind"`
+%   stand_in(S, Fact, Other)             an effect's fact has a computed value that the state does
+%                                        not mention, so it is unknown if the other is
 
 #defined situation/1.   % a state in which conditions are evaluated
 #defined action/2.
 #defined listed/2.
 #defined unknown/2.
+#defined domain/2.      % a number for the values that the unknown facts of a state range over
 
 #defined applies/3.
 #defined might_apply/2.
@@ -22,6 +26,8 @@
 #defined clears/4.
 #defined reveals/4.
 #defined outcome/4.
+#defined fails_with/4.
+#defined stand_in/3.
 
 % Effects are looked for in states, and each situation is one.
 state(S) :- situation(S).

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
 
+from rulekit.engine.bodies import OPPOSITE, Bodies, Scope
 from rulekit.engine.relevance import Relevance
-from rulekit.engine.symbols import RELATIONS, Symbols
+from rulekit.language.conditions import aggregates_in
 from rulekit.language.facts import ANY, Signature, Value
 from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import (
@@ -17,20 +17,14 @@ from rulekit.language.rules import (
     Does,
     Effect,
     Goal,
-    Not,
     Rule,
-    Term,
     Unless,
     Variable,
     atoms_in,
     bound_by,
-    variables_in,
+    kind_of,
 )
 from rulekit.language.safety import dependencies
-
-# A condition is evaluated in two modes, and negation swaps them: `not p` is known true when `p`
-# is not even possible, and possible when `p` is not known true.
-_OPPOSITE = {"true": "possible", "possible": "true"}
 
 
 class Compilation:
@@ -46,14 +40,11 @@ class Compilation:
         rules: Sequence[Rule] = (),
         goal: Goal | None = None,
         derive: Collection[Signature] = (),
+        derive_unknown: bool = True,
     ) -> None:
-        self.symbols = Symbols()
         self.vocabulary = program.vocabulary
-        self.constants: set[Value] = set()
-        self.lines: list[str] = []
+        self.names_kinds = any(rule.error for rule in rules)
         self._clauses = [rule.clauses() for rule in rules]
-        self._variables: dict[Variable, str] = {}
-        self._fresh = count()
 
         conditions = [c for rule in rules for c in (*rule.conditions, *rule.requires)]
         conditions += goal.conditions if goal else ()
@@ -65,17 +56,37 @@ class Compilation:
         self.reads = dependencies(derivations, asked) | self.writes
         self._program, self._rules = program, rules
 
+        derivations = [d for d in derivations if d.head.signature in self.reads]
+        roots = [
+            *_doubted(conditions, positive=True),
+            *(atom for d in derivations for atom in _doubted(d.conditions, positive=False)),
+        ]
+        self.doubts = dependencies(
+            [replace(d, conditions=(*_doubted(d.conditions, positive=True),)) for d in derivations],
+            {
+                *(atom.signature for atom in roots),
+                *(derive if derive_unknown else ()),
+                *self.writes,
+            },
+        )
+        """The predicates whose unknown facts matter."""
+
+        bodies = self._bodies = Bodies(derivations)
+        self.symbols, self.constants, self.lines = bodies.symbols, bodies.constants, bodies.lines
         for derivation in derivations:
-            if derivation.head.signature in self.reads:
-                self._derivation(derivation)
+            self._derivation(derivation)
         for number, clauses in enumerate(self._clauses):
             for part, clause in enumerate(clauses):
                 self._clause(number, part, clause)
         if goal:
-            self._emit("goal_met(S)", "situation(S)", *self._body("true", goal.conditions, ()))
+            self._rule("goal_met(S)", "true", goal.conditions, Scope(("situation(S)",)))
         for name, arity in sorted(derive):
-            fact = self._atom(Atom(name, (ANY,) * arity), name_wildcards=True)
-            self._emit(f"derived(S,{fact})", f"possible(S,{fact})")
+            fact = bodies.atom(Atom(name, (ANY,) * arity), name_wildcards=True)
+            mode = "possible" if derive_unknown else "true"
+            bodies.emit(f"derived(S,{fact})", f"{mode}(S,{fact})")
+        self.computes = bodies.computes
+        if self.computes:  # a result can be unknown although no fact is
+            bodies.emit("uncertain(S)", "situation(S)")
 
     @cached_property
     def before(self) -> Relevance:
@@ -95,31 +106,62 @@ class Compilation:
         names = (variable.name for variable in self._clauses[rule][numbers[0]].variables)
         return tuple(zip(names, map(self.symbols.value, numbers[1:]), strict=True))
 
+    def kind(self, error: str | None) -> int | None:
+        """The number of a kind of failure."""
+        return self.symbols.number(kind) if (kind := kind_of(error)) else None
+
+    def _rule(self, head: str, mode: str, conditions: Sequence[Condition], scope: Scope) -> None:
+        self._bodies.emit(head, *scope.literals, *self._bodies.body(mode, conditions, scope))
+
     def _derivation(self, derivation: Derivation) -> None:
-        scope = "state(S)" if derivation.head.signature in self.writes else "situation(S)"
-        for mode in _OPPOSITE:
-            body = self._body(mode, derivation.conditions, ())
-            self._emit(f"{mode}(S,{self._atom(derivation.head)})", scope, *body)
+        head, conditions = derivation.head, derivation.conditions
+        scope = Scope(("state(S)" if head.signature in self.writes else "situation(S)",))
+        for mode in OPPOSITE if head.signature in self.doubts else ["true"]:
+            self._rule(f"{mode}(S,{self._bodies.atom(head)})", mode, conditions, scope)
 
     def _clause(self, number: int, part: int, clause: Rule) -> None:
-        action = f"action(S,{self._atom(clause.action)})"
-        given = bound_by([clause.action])
-        instance = f"S,{number},({part},{','.join(map(self._term, clause.variables))})"
+        bodies, conditions = self._bodies, clause.conditions
+        action = f"action(S,{bodies.atom(clause.action)})"
+        scope = Scope((action,), frozenset(bound_by([clause.action])))
+        instance = f"S,{number},({part},{','.join(map(bodies.term, clause.variables))})"
         applies = f"applies({instance})"
-        self._emit(applies, action, *self._body("true", clause.conditions, given))
-        possible = self._body("possible", clause.conditions, given)
-        self._emit(f"might_apply(S,{number})", "uncertain(S)", action, *possible)
+        self._rule(applies, "true", conditions, scope)
+        in_doubt = replace(scope, literals=("uncertain(S)", action))
+        self._rule(f"might_apply(S,{number})", "possible", conditions, in_doubt)
         if clause.outcome is not None:
-            self._emit(f"outcome({instance},{int(clause.outcome)})", applies)
+            bodies.emit(f"outcome({instance},{int(clause.outcome)})", applies)
+        if (kind := self.kind(clause.error)) is not None:
+            bodies.emit(f"fails_with({instance},{kind})", applies)
+        computed = bodies.computed_by(conditions, scope)
         for effect in self._with_implied(clause.effects):
-            fact = self._atom(effect.atom, name_wildcards=True)
-            if effect.does is Does.ADD:
-                self._emit(f"adds({instance},{fact})", applies)
-            elif effect.does is Does.REMOVE and ANY not in effect.atom.args:
-                self._emit(f"removes({instance},{fact})", applies)
-            else:
-                verb = "clears" if effect.does is Does.REMOVE else "reveals"
-                self._emit(f"{verb}({instance},{fact})", applies, f"in_view(S,{fact})")
+            self._effect(effect, instance, computed)
+
+    def _effect(self, effect: Effect, instance: str, computed: set[Variable]) -> None:
+        bodies, applies = self._bodies, f"applies({instance})"
+        fact = bodies.atom(effect.atom, name_wildcards=True)
+        stand_ins = (
+            [] if computed.isdisjoint(effect.atom.args) else [self._stand_in(effect, computed)]
+        )
+        if effect.does is not Does.REVEAL and ANY not in effect.atom.args:
+            verb = "adds" if effect.does is Does.ADD else "removes"
+            bodies.emit(f"{verb}({instance},{fact})", applies)
+            for other in stand_ins:
+                bodies.emit(f"stand_in(S,{fact},{other})", applies, "domain(S,D)")
+            return
+        verb = "clears" if effect.does is Does.REMOVE else "reveals"
+        bodies.emit(f"{verb}({instance},{fact})", applies, f"in_view(S,{fact})")
+        for other in stand_ins:
+            match = ("domain(S,D)", "in_view(S,Fact)", f"Fact={other}")
+            bodies.emit(f"{verb}({instance},Fact)", applies, *match)
+
+    def _stand_in(self, effect: Effect, computed: set[Variable]) -> str:
+        """The effect's fact, with `SOME` for each computed value that is not in sight."""
+        args = [
+            f"W{i}" if t is ANY else self._bodies.term(t) for i, t in enumerate(effect.atom.args)
+        ]
+        pairs = zip(effect.atom.args, args, strict=True)
+        covered = (f"@stand_in(D,{arg})" if term in computed else arg for term, arg in pairs)
+        return self.symbols.call(effect.atom.signature, covered)
 
     def _with_implied(self, effects: Iterable[Effect]) -> Iterator[Effect]:
         """Giving a single-valued fluent a value takes its other values away."""
@@ -131,50 +173,17 @@ class Compilation:
                     others = replace(effect.atom, args=(*args[:i], ANY, *args[i + 1 :]))
                     yield Effect(Does.REMOVE, others)
 
-    def _body(
-        self, mode: str, conditions: Sequence[Condition], outer: Sequence[Variable]
-    ) -> list[str]:
-        bound = (*outer, *bound_by(conditions))
-        return [self._condition(mode, condition, bound) for condition in conditions]
 
-    def _condition(self, mode: str, condition: Condition, bound: Sequence[Variable]) -> str:
-        match condition:
-            case Atom():
-                return f"{mode}(S,{self._atom(condition)})"
-            case Comparison(relation, (left, right)):
-                sides = f"{self._term(left)},{self._term(right)}"
-                return f"@{mode}({RELATIONS.index(relation)},{sides})=1"
-            case Not(atom):
-                return f"not {self._exists(_OPPOSITE[mode], atom, bound)}"
-            case Unless(literals):
-                return f"#false:{','.join(self._body(_OPPOSITE[mode], literals, bound))}"
-        raise AssertionError(condition)
+def _doubted(conditions: Iterable[Condition], *, positive: bool) -> Iterator[Atom]:
+    """The atoms of which it matters whether they are possible, and not only whether they are true.
 
-    def _exists(self, mode: str, atom: Atom, bound: Sequence[Variable]) -> str:
-        """An atom that holds if `atom` does for some value of its local variables."""
-        literal = f"{mode}(S,{self._atom(atom)})"
-        variables = variables_in([atom])
-        shared = [variable for variable in variables if variable in bound]
-        if ANY not in atom.args and len(shared) == len(variables):
-            return literal
-        head = f"exists{next(self._fresh)}({','.join(['S', *map(self._term, shared)])})"
-        self._emit(head, literal)
-        return head
-
-    def _atom(self, atom: Atom, name_wildcards: bool = False) -> str:
-        args = [
-            f"W{i}" if name_wildcards and term is ANY else self._term(term)
-            for i, term in enumerate(atom.args)
-        ]
-        return self.symbols.call(atom.signature, args)
-
-    def _term(self, term: Term) -> str:
-        if term is ANY:
-            return "_"
-        if isinstance(term, Variable):
-            return self._variables.setdefault(term, f"V{len(self._variables)}")
-        self.constants.add(term)
-        return str(self.symbols.number(term))
-
-    def _emit(self, head: str, *body: str) -> None:
-        self.lines.append(f"{head} :- {'; '.join(body)}.")
+    That is never so of the facts in a `known` aggregate, and of other facts only if `positive`.
+    """
+    for condition in conditions:
+        if isinstance(condition, Comparison):
+            for aggregate in aggregates_in(condition):
+                yield from _doubted(aggregate.literals, positive=not aggregate.known)
+        elif isinstance(condition, Unless):
+            yield from _doubted(condition.literals, positive=True)
+        elif positive or not isinstance(condition, Atom):
+            yield from atoms_in([condition])

@@ -54,7 +54,8 @@ def narrow(
     """
     if not supports or rule.size + MAX_SIZE > MAX_CONDITIONS:
         return None
-    variables = bound_by((rule.action, *rule.conditions))
+    in_every_binding = set(rule.clauses()[-1].variables)
+    variables = [v for v in bound_by((rule.action, *rule.conditions)) if v in in_every_binding]
     search = _Search(program, rule, variables, [counterexample, *supports[-SAMPLE:]])
     if not (best := search.best()):
         return None

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rulekit.engine.compiler import Compilation
-from rulekit.engine.situations import restrict, unknown_facts
-from rulekit.engine.solving import solve
+from rulekit.engine.situations import restrict, unknown_facts, values_in_sight
+from rulekit.engine.solving import Answer, solve
 from rulekit.language.facts import ANY, Fact
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal, Rule
@@ -22,7 +22,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Planner:
-    """Plans from one state, trusting every rule of `program`.
+    """Plans from one state, trusting every rule of `program` and obeying its policies.
 
     Facts that no rule mentions are assumed to persist, and a look is assumed to show what the
     plan needs. So a plan is a guess: take its first step, observe, and plan again.
@@ -57,25 +57,30 @@ class Planner:
         self, aim: Sequence[str], goal: Goal | None = None, tested: Sequence[Rule] = ()
     ) -> Plan | None:
         trusted = self.program.rules
-        compiled = Compilation(self.program, [*trusted, *tested], goal)
+        rules = [*trusted, *tested]
+        orders = [policy.as_rule() for policy in self.program.policies]
+        compiled = Compilation(self.program, [*rules, *orders], goal)
         term = compiled.symbols.term
-        lines = [*compiled.lines, *aim, f"horizon({self.horizon}). trusted(0..{len(trusted) - 1})."]
+        lines = [*compiled.lines, *aim, f"trusted(0..{len(trusted) - 1})."]
+        lines += (f"policy({len(rules) + i})." for i in range(len(orders)))
 
         state = restrict(self.state, compiled.reads)
         lines += (f"listed(0,{term(fact)})." for fact in sorted(state.true, key=repr))
         for fact in unknown_facts(compiled, state, self.actions):
             lines.append(f"unknown(0,{term(fact)}).")
             lines.append(f"unnamed({term(fact)})." if ANY in fact.args else "")
+        if compiled.computes:
+            domain = compiled.symbols.domain(values_in_sight(compiled, state, self.actions))
+            lines.append(f"domain(T,{domain}) :- situation(T).")
 
-        useful = {rule.action.signature for rule in (*trusted, *tested)}
+        useful = {rule.action.signature for rule in rules}
         options = [action for action in self.actions if action.signature in useful]
         lines += (f"option({term(action)})." for action in options)
         for ration, (name, left) in enumerate(self.tries.items()):
             lines.append(f"ration({ration},{max(0, min(left, self.horizon))}).")
             lines += (f"rationed({term(a)},{ration})." for a in options if a.name == name)
 
-        encodings = ["states", "risk", "expectations", "planning"]
-        answer = solve(encodings, lines, compiled.symbols.tests, self.seed)
+        answer = self._search(compiled, lines)
         if answer is None:
             return None
         relied_on = {number for _, number in answer["speaks"]}
@@ -84,3 +89,12 @@ class Planner:
             tuple(compiled.symbols.fact(numbers) for _, *numbers in sorted(answer["action"])),
             tuple(dict.fromkeys(rule.name for rule in (*shaping, *tested))),
         )
+
+    def _search(self, compiled: Compilation, lines: Sequence[str]) -> Answer | None:
+        """Computed values multiply with every step, so with those, try short plans first."""
+        encodings, tests = ["states", "risk", "expectations", "planning"], compiled.symbols.tests
+        for horizon in (*range(1, self.horizon if compiled.computes else 0), self.horizon):
+            answer = solve(encodings, [*lines, f"horizon({horizon})."], tests, self.seed)
+            if answer is not None:
+                return answer
+        return None

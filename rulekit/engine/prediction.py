@@ -9,7 +9,7 @@ from rulekit.engine.situations import encode, solve_by_action
 from rulekit.engine.solving import deduce
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
-from rulekit.language.rules import Rule
+from rulekit.language.rules import Rule, kind_of
 from rulekit.language.states import State, as_fact, as_state
 
 Case = tuple[State, Fact]
@@ -66,9 +66,16 @@ def _solve(compiled: Compilation, rules: Sequence[Rule], cases: Sequence[Case]) 
     speakers = defaultdict(list)
     for s, rule in sorted(answer["speaks"]):
         speakers[s].append(rules[rule].name)
+    errors: dict[int, list[str | None]] = defaultdict(list)
+    for s, rule in sorted(answer["names_a_kind"]):
+        errors[s].append(rules[rule].error)
     return [
         Prediction(
-            outcomes.get(s), frozenset(facts[s, True]), frozenset(facts[s, False]), (*speakers[s],)
+            outcomes.get(s),
+            frozenset(facts[s, True]),
+            frozenset(facts[s, False]),
+            tuple(speakers[s]),
+            errors[s][0] if s in outcomes and len(set(map(kind_of, errors[s]))) == 1 else None,
         )
         for s in range(len(cases))
     ]

@@ -41,13 +41,13 @@ def unknown_facts(
 
     `context` holds whatever else mentions values that a rule could meet in this state.
     """
-    if not state.unknown:
+    patterns = [p for p in state.unknown if (p.name, len(p.args)) in compiled.doubts]
+    if not patterns:
         return []
-    mentioned = (arg for fact in (*mentions(state), *context) for arg in fact.args)
-    domain: list[Value | Wildcard] = sorted({ANY, *compiled.constants, *mentioned}, key=repr)
-    size = sum(len(domain) ** pattern.args.count(ANY) for pattern in state.unknown)
+    domain = values_in_sight(compiled, state, context)
+    size = sum(len(domain) ** pattern.args.count(ANY) for pattern in patterns)
     if size > MAX_UNKNOWN_FACTS:
-        widest = max(state.unknown, key=lambda pattern: pattern.args.count(ANY))
+        widest = max(patterns, key=lambda pattern: pattern.args.count(ANY))
         raise InputError(
             f"the unknown pattern `{widest}` ranges over {len(domain):,} values, which passes "
             f"the limit of {MAX_UNKNOWN_FACTS:,} unknown facts in a state; fix one of its arguments"
@@ -56,11 +56,18 @@ def unknown_facts(
     known: set[Fact | Pattern] = {*state.true, *state.false}
     facts = dict.fromkeys(
         Pattern(pattern.name, args)
-        for pattern in sorted(state.unknown, key=repr)
+        for pattern in sorted(patterns, key=repr)
         for args in product(*(domain if arg is ANY else [arg] for arg in pattern.args))
     )
     unlisted = (fact for fact in facts if fact not in known and not state.is_complete(fact))
     return [fact for fact in unlisted if taken.isdisjoint(_single_slots(compiled, fact))]
+
+
+def values_in_sight(
+    compiled: Compilation, state: State, context: Iterable[Fact | Pattern]
+) -> list[Value | Wildcard]:
+    mentioned = (arg for fact in (*mentions(state), *context) for arg in fact.args)
+    return sorted({ANY, *compiled.constants, *mentioned}, key=repr)
 
 
 def mentions(state: State) -> tuple[Fact | Pattern, ...]:
@@ -71,7 +78,10 @@ def encode(
     compiled: Compilation, name: object, state: State, context: Iterable[Fact | Pattern] = ()
 ) -> Iterator[str]:
     """The facts of a state that has been restricted to what the rules read."""
-    term = compiled.symbols.term
+    term, context = compiled.symbols.term, tuple(context)
+    if compiled.computes:
+        domain = compiled.symbols.domain(values_in_sight(compiled, state, context))
+        yield f"domain({name},{domain})."
     yield from (f"listed({name},{term(fact)})." for fact in state.true)
     yield from (f"unknown({name},{term(f)})." for f in unknown_facts(compiled, state, context))
 

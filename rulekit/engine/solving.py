@@ -14,13 +14,16 @@ from rulekit.errors import RunError
 Answer = Mapping[str, list[tuple[int, ...]]]
 """Shown atoms by predicate. Each is flattened to the numbers in it: `a(1, p2(3))` is (1, 2, 3)."""
 
+Callback = Callable[..., int | list[int]]
+"""A function from numbers to a number or a truth, or to a list of alternatives."""
+
 _NUMBERS = re.compile(r"\d+")
 
 
 def solve(
     encodings: Iterable[str],
     program: Iterable[str],
-    tests: Mapping[str, Callable[..., bool]] | None = None,
+    tests: Mapping[str, Callback] | None = None,
     seed: int | None = None,
 ) -> Answer | None:
     """The best answer set of files from `solver/` and more program text, if there is one.
@@ -50,12 +53,17 @@ def solve(
 def deduce(
     encodings: Iterable[str],
     program: Iterable[str],
-    tests: Mapping[str, Callable[..., bool]] | None = None,
+    tests: Mapping[str, Callback] | None = None,
 ) -> Answer:
     """Like `solve`, for a program that always has an answer."""
     answer = solve(encodings, program, tests)
     assert answer is not None, "a program without constraints on its input has an answer"
     return answer
+
+
+def instance(encoding: str, site: int) -> str:
+    """The text of a file from `solver/` that is written for one `site`."""
+    return re.sub(r"\bsite\b", str(site), _encoding(encoding))
 
 
 @cache
@@ -64,6 +72,11 @@ def _encoding(name: str) -> str:
     return re.sub(r"%.*", "", text)
 
 
-def _external(test: Callable[..., bool]) -> Callable[..., clingo.Symbol]:
-    no, yes = clingo.Number(0), clingo.Number(1)
-    return lambda *args: yes if test(*(arg.number for arg in args)) else no
+def _external(callback: Callback) -> Callable[..., list[clingo.Symbol]]:
+    symbol = cache(clingo.Number)
+
+    def call(*args: clingo.Symbol) -> list[clingo.Symbol]:
+        result = callback(*(arg.number for arg in args))
+        return [symbol(int(n)) for n in (result if isinstance(result, list) else [result])]
+
+    return call

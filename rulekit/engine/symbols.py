@@ -4,8 +4,9 @@ clingo's integers wrap at 32 bits, it has no decimals, and it cuts strings at a 
 sees a user's text: every value and predicate becomes a number, and comparisons call back here.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
+from rulekit.engine.solving import Callback
 from rulekit.language.facts import ANY, Fact, Pattern, Signature, Value, Wildcard
 from rulekit.language.rules import compare
 
@@ -30,6 +31,11 @@ class Symbols:
         if number == len(self._values):
             self._values.append(value)
         return number
+
+    def anonymous(self) -> int:
+        """A new number that stands for no value. In a pattern it reads as `_`."""
+        self._values.append(ANY)
+        return len(self._values) - 1
 
     def call(self, signature: Signature, args: Iterable[str]) -> str:
         """The term for a predicate and arguments that are already in clingo's syntax."""
@@ -59,7 +65,7 @@ class Symbols:
         return Pattern(self._signatures[numbers[0]][0], args)
 
     @property
-    def tests(self) -> dict[str, Callable[..., bool]]:
+    def tests(self) -> dict[str, Callback]:
         """The functions that compiled comparisons call."""
         return {
             "true": lambda *args: self._compare(*args) is True,

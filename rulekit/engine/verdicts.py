@@ -62,13 +62,15 @@ class _Case(NamedTuple):
     action: Fact
     after: State
     ok: bool | None
+    kind: int | None
     is_evidence: bool
 
     @classmethod
     def of(cls, compiled: Compilation, transition: Transition) -> "_Case":
         before = compiled.before.part_of(transition.before, transition.action)
         after = compiled.after.part_of(transition.after, transition.action)
-        return cls(before, transition.action, after, transition.ok, transition.is_evidence)
+        kind = compiled.kind(transition.error) if compiled.names_kinds else None
+        return cls(before, transition.action, after, transition.ok, kind, transition.is_evidence)
 
 
 def _solve(
@@ -81,6 +83,8 @@ def _solve(
         lines += encode(compiled, f"after({s})", case.after, (case.action, *mentions(case.before)))
         if case.ok is not None:
             lines.append(f"ok({s},{int(case.ok)}).")
+        if case.kind is not None:
+            lines.append(f"error({s},{case.kind}).")
     answer = deduce(["states", "risk", "verdicts"], lines, compiled.symbols.tests)
 
     findings: dict[tuple[int, int], Finding] = {}
@@ -101,7 +105,7 @@ def _solve(
     for (s, rule, kind), patterns in missed.items():
         mistakes[s, rule].update(f"{_MISTAKES[kind].value}{p}" for p in _widest(patterns))
     for s, rule, ok in answer["mistake_outcome"]:
-        mistakes[s, rule].add("succeeds" if ok else "fails")
+        mistakes[s, rule].add("succeeds" if ok else _failure(rules[rule]))
 
     verdicts: list[dict[str, Verdict]] = [{} for _ in cases]
     for s, rule in answer["concerned"]:
@@ -115,6 +119,10 @@ def _solve(
             )
         verdicts[s][rules[rule].name] = verdict
     return verdicts
+
+
+def _failure(rule: Rule) -> str:
+    return rule.outcome_text if rule.error and not rule.requires else "fails"
 
 
 def _widest(patterns: set[Pattern]) -> Iterator[Pattern]:

@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from rulekit.language.conditions import terms_in
 from rulekit.language.diagnostics import Diagnostic, warning
 from rulekit.language.facts import ANY, Signature, Value
 from rulekit.language.rules import Atom, Does, Effect, Rule, Variable, atoms_in, leaves
@@ -83,7 +84,7 @@ def _opposite(claim: _Claim) -> _Claim:
 def _features(clause: Rule) -> list[Hashable]:
     """What every special case of this clause mentions too."""
     action = clause.action
-    terms = (term for leaf in leaves(clause.conditions) for term in leaf.args)
+    terms = terms_in(clause.conditions)
     features: list[Hashable] = [
         *(atom.signature for atom in atoms_in(clause.conditions)),
         *(term for term in terms if isinstance(term, Value) and term not in action.args),

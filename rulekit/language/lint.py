@@ -3,12 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from rulekit.language.conditions import assignments, terms_of
 from rulekit.language.contradictions import contradictions
 from rulekit.language.diagnostics import Diagnostic, nearest, warning
 from rulekit.language.program import Program
-from rulekit.language.rules import Condition, Does, Effect, Not, Rule, Variable, leaves
+from rulekit.language.rules import (
+    Condition,
+    Does,
+    Effect,
+    Not,
+    Rule,
+    Variable,
+    bound_by,
+    leaves,
+)
 from rulekit.language.satisfiability import impossibility, pinned
 from rulekit.language.spelling import slips
+from rulekit.language.states import is_evidence
 from rulekit.language.subsumption import Effort
 
 MAX_EFFORT = 1_000_000
@@ -19,21 +30,32 @@ def lint(program: Program) -> Iterator[Diagnostic]:
     applicable = []
     for rule in program.rules:
         clause = rule.clauses()[0]
-        if impossible := impossibility(clause, program.vocabulary, effort):
-            span, cause = impossible
-            message = f"rule `{rule.name}` can never apply: {cause}"
-            yield warning("never-applies", span, message, "remove or correct one of the conditions")
+        if impossible := _never_applies("rule", clause, program, effort):
+            yield impossible
             continue
         applicable.append(rule)
         yield from _single_binding(clause)
         yield from _pointless_effects(rule)
         yield from _misspelt_variables(clause)
         yield from _misspelt_outcome(rule, program)
+    for policy in program.policies:
+        if impossible := _never_applies("policy", policy.as_rule(), program, effort):
+            yield impossible
+        whole = Rule(policy.name, policy.action, (*policy.conditions, *policy.requires))
+        yield from _misspelt_variables(whole)
     yield from contradictions(applicable, program.vocabulary, effort)
     if effort.left < 0:
         message = "these rules are too many or too alike to compare them all"
         hint = "check them in smaller files to be told of every contradiction"
-        yield warning("limit", program.rules[0].span, message, hint)
+        yield warning("limit", (program.rules or program.policies)[0].span, message, hint)
+
+
+def _never_applies(kind: str, clause: Rule, program: Program, effort: Effort) -> Diagnostic | None:
+    if not (impossible := impossibility(clause, program.vocabulary, effort)):
+        return None
+    span, cause = impossible
+    message = f"{kind} `{clause.name}` can never apply: {cause}"
+    return warning("never-applies", span, message, "remove or correct one of the conditions")
 
 
 def _single_binding(rule: Rule) -> Iterator[Diagnostic]:
@@ -53,6 +75,10 @@ def _pointless_effects(rule: Rule) -> Iterator[Diagnostic]:
     if not has_outcome and set(rule.conditions).issuperset(map(_as_condition, rule.effects)):
         message = f"rule `{rule.name}` predicts only what it assumes, so nothing can support it"
         yield warning("never-at-risk", rule.span, message, "state what the action changes")
+    if not is_evidence(rule.error):
+        message = f"rule `{rule.name}` predicts an error that is never evidence"
+        hint = "time-outs, rate limits and malformed commands say nothing of the world"
+        yield warning("never-at-risk", rule.span, message, hint)
 
 
 def _as_condition(effect: Effect) -> Condition | None:
@@ -66,14 +92,19 @@ def _misspelt_variables(rule: Rule) -> Iterator[Diagnostic]:
     uses = [
         (term.name, span)
         for leaf in (rule.action, *leaves(rule.conditions), *(e.atom for e in rule.effects))
-        for term, span in zip(leaf.args, leaf.arg_spans, strict=False)
+        for term, span in terms_of(leaf)
         if isinstance(term, Variable)
     ]
-    meant = slips(Counter(name for name, _ in uses), shortest=3)
+    counts = Counter(name for name, _ in uses)
+    meant = slips(counts, shortest=3)
+    assigned = {v.name for v in assignments(rule.conditions, bound_by([rule.action]))}
     for name, span in uses:
         if name in meant:
             message = f"variable `{name}` is used only once, so it matches anything"
             yield warning("possible-typo", span, message, f"did you mean `{meant[name]}`?")
+        elif name in assigned and counts[name] == 1:
+            message = f"variable `{name}` is assigned and never used, so nothing is compared"
+            yield warning("possible-typo", span, message, "use it, or bind it in a fact")
 
 
 def _misspelt_outcome(rule: Rule, program: Program) -> Iterator[Diagnostic]:

@@ -20,6 +20,7 @@ from rulekit.language.conditions import (
     Term,
     Unless,
     Variable,
+    assignments,
     atoms_in,
     bound_by,
     format_term,
@@ -58,6 +59,7 @@ __all__ = [
     "described",
     "format_term",
     "in_written_order",
+    "kind_of",
     "leaves",
     "variables_in",
 ]
@@ -212,7 +214,7 @@ def _unmet(
     What only the requirement binds is local to it, and so is whatever is computed from that.
     """
     matched = bound_by(c for c in (action, *conditions) if isinstance(c, Atom))
-    local = set(bound_by(requires)) - set(bound_by((action, *conditions)))
+    local = set(bound_by(requires)) - {*matched, *assignments(conditions, matched)}
     computing = {
         c: sides[0]
         for c in conditions

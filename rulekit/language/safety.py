@@ -1,9 +1,10 @@
 """The checks that make every valid file ground finitely and mean one thing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from rulekit.language.diagnostics import Diagnostic, did_you_mean, error
+from rulekit.language.conditions import Aggregate, assignments, operands
+from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error
 from rulekit.language.facts import ANY, Signature
 from rulekit.language.graphs import components
 from rulekit.language.program import Program
@@ -13,6 +14,8 @@ from rulekit.language.rules import (
     Condition,
     Derivation,
     Does,
+    Not,
+    Term,
     Unless,
     Variable,
     atoms_in,
@@ -26,19 +29,21 @@ def check_safety(program: Program) -> Iterator[Diagnostic]:
     derived = {derivation.head.signature for derivation in program.derivations}
     for rule in program.rules:
         bound = dict.fromkeys(rule.variables)
-        yield from _bound_conditions((*rule.conditions, *rule.requires), bound)
+        yield from _conjunction((rule.action, *rule.conditions, *rule.requires), {})
         for effect in rule.effects:
-            yield from _bound(effect.atom, bound, wildcards=effect.does is not Does.ADD)
+            yield from _bound(operands(effect.atom), bound, wildcards=effect.does is not Does.ADD)
             if effect.atom.signature in derived:
                 message = f"`{effect.atom.name}` is derived, so no action can change it directly"
                 hint = "name the facts that it is derived from"
                 yield error("derived-effect", effect.atom.span, message, hint)
+    for policy in program.policies:
+        yield from _conjunction((policy.action, *policy.conditions, *policy.requires), {})
     for derivation in program.derivations:
         bound = dict.fromkeys(bound_by(derivation.conditions))
-        yield from _bound_conditions(derivation.conditions, bound)
-        yield from _bound(derivation.head, bound, wildcards=False)
+        yield from _conjunction(derivation.conditions, {})
+        yield from _bound(operands(derivation.head), bound, wildcards=False)
     for goal in program.goals:
-        yield from _bound_conditions(goal.conditions, dict.fromkeys(bound_by(goal.conditions)))
+        yield from _conjunction(goal.conditions, {})
     yield from _stratified([*program.derivations, *program.vocabulary.implied()])
 
 
@@ -55,18 +60,31 @@ def dependencies(derivations: Sequence[Derivation], roots: Collection[Signature]
     return found
 
 
-def _bound_conditions(conditions: Sequence[Condition], bound: _Bound) -> Iterator[Diagnostic]:
+def _conjunction(conditions: Sequence[Condition], outer: _Bound) -> Iterator[Diagnostic]:
+    bound = outer | dict.fromkeys(bound_by(conditions))
+    matched = bound_by(condition for condition in conditions if isinstance(condition, Atom))
+    circular = bound.keys() - {*outer, *matched, *assignments(conditions, outer)}
     for condition in conditions:
-        if isinstance(condition, Comparison):
-            yield from _bound(condition, bound, wildcards=False)
-        elif isinstance(condition, Unless):
-            literals = condition.literals
-            yield from _bound_conditions(literals, bound | dict.fromkeys(bound_by(literals)))
+        if isinstance(condition, Unless):
+            yield from _conjunction(condition.literals, bound)
+        elif isinstance(condition, Comparison):
+            yield from _bound(operands(condition), bound, wildcards=False)
+            if (sides := condition.assignment) and sides[0] in circular:
+                message = f"variable `{sides[0].name}` is computed in a circle"
+                hint = "bind it in a fact, or give the new value a variable of its own"
+                yield error("unbound-variable", condition.span, message, hint)
+                circular.clear()
 
 
-def _bound(leaf: Atom | Comparison, bound: _Bound, *, wildcards: bool) -> Iterator[Diagnostic]:
-    for term, span in zip(leaf.args, leaf.arg_spans, strict=True):
-        if term is ANY and not wildcards:
+def _bound(
+    terms: Iterable[tuple[Term | Aggregate, Span]], bound: _Bound, *, wildcards: bool
+) -> Iterator[Diagnostic]:
+    for term, span in terms:
+        if isinstance(term, Aggregate):
+            yield from _conjunction(term.literals, bound)
+            inner = bound | dict.fromkeys(bound_by(term.literals))
+            yield from _bound(operands(term.term, term.term_span), inner, wildcards=False)
+        elif term is ANY and not wildcards:
             hint = "use a constant, or a variable that a condition binds"
             yield error("misplaced-wildcard", span, "`_` does not say which value is meant", hint)
         elif isinstance(term, Variable) and term not in bound:
@@ -83,9 +101,29 @@ def _stratified(derivations: Sequence[Derivation]) -> Iterator[Diagnostic]:
         for atom in atoms_in(derivation.conditions)
     )
     for derivation in derivations:
-        head = derivation.head
-        for atom in atoms_in(c for c in derivation.conditions if not isinstance(c, Atom)):
-            if cycle[atom.signature] == cycle[head.signature]:
-                message = f"`{head.name}` depends on its own negation through `{atom.name}`"
-                hint = "recursion may not pass through `not` or `unless`; derive one part first"
-                yield error("unstratified-negation", atom.span, message, hint)
+        head, conditions = derivation.head, derivation.conditions
+        for condition in conditions:
+            for atom in atoms_in([condition]):
+                if cycle[atom.signature] == cycle[head.signature]:
+                    yield from _recursion(derivation, condition, atom)
+
+
+def _recursion(derivation: Derivation, condition: Condition, atom: Atom) -> Iterator[Diagnostic]:
+    """What is wrong with an atom that leads back to the derived fact."""
+    name = derivation.head.name
+    if isinstance(condition, Atom):
+        computed = assignments(derivation.conditions)
+        for term, span in operands(derivation.head):
+            if term in computed:
+                message = f"`{name}` computes a value from itself, which might never end"
+                hint = "derive the facts first, then `count` or `sum` them in another block"
+                yield error("computed-recursion", span, message, hint)
+    elif isinstance(condition, Not | Unless):
+        message = f"`{name}` depends on its own negation through `{atom.name}`"
+        hint = "recursion may not pass through `not` or `unless`; derive one part first"
+        yield error("unstratified-negation", atom.span, message, hint)
+    else:
+        way = "an aggregate" if isinstance(condition, Comparison) else "`known` or `unknown`"
+        message = f"`{name}` depends on all of itself through `{atom.name}`"
+        hint = f"recursion may not pass through {way}; derive one part first"
+        yield error("unstratified-negation", atom.span, message, hint)

@@ -1,9 +1,10 @@
 """Conditions that cannot hold together. Every finding is certain; some cases go unnoticed."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from rulekit.language.conditions import Expression, Operation
 from rulekit.language.diagnostics import Span
 from rulekit.language.facts import ANY, Value
 from rulekit.language.graphs import components
@@ -11,12 +12,18 @@ from rulekit.language.rules import Atom, Comparison, Not, Rule, Term, Unless, Va
 from rulekit.language.subsumption import Effort, Premises
 from rulekit.language.vocabulary import Vocabulary
 
-_Pair = tuple[Term, Term]
+_Pair = tuple[Expression, Expression]
+"""Arithmetic and aggregates are taken whole, like variables."""
 
 
 def impossibility(rule: Rule, vocabulary: Vocabulary, effort: Effort) -> tuple[Span, str] | None:
     """Where and why a rule without `requires` can never apply."""
-    return _excluded(rule, effort) or _two_values(rule, vocabulary) or _out_of_order(rule)
+    return (
+        _excluded(rule, effort)
+        or _two_values(rule, vocabulary)
+        or _out_of_order(rule)
+        or _by_zero(side for comparison in _comparisons(rule) for side in comparison.args)
+    )
 
 
 def pinned(rule: Rule) -> set[Variable]:
@@ -63,6 +70,15 @@ def _out_of_order(rule: Rule) -> tuple[Span, str] | None:
     alone = not _satisfiable([tests[last]])
     cause = f"`{tests[last]}` cannot hold" + ("" if alone else " with the comparisons before it")
     return tests[last].span, cause
+
+
+def _by_zero(expressions: Iterable[Expression]) -> tuple[Span, str] | None:
+    for operation in (each for each in expressions if isinstance(each, Operation)):
+        if operation.operator == "/" and operation.args[1] == 0:
+            return operation.span, f"`{operation}` divides by zero"
+        if inner := _by_zero(operation.args):
+            return inner
+    return None
 
 
 def _comparisons(rule: Rule) -> list[Comparison]:

@@ -7,6 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from rulekit.language.conditions import (
+    Aggregate,
+    Expression,
+    Known,
+    Operation,
+    assignments,
+    terms_in,
+)
 from rulekit.language.facts import ANY, Signature
 from rulekit.language.rules import (
     Atom,
@@ -20,6 +28,7 @@ from rulekit.language.rules import (
     Unless,
     Variable,
     bound_by,
+    kind_of,
     leaves,
 )
 
@@ -46,9 +55,20 @@ def substitute(condition: Condition, values: Substitution) -> Condition:
 
 
 def substitute_literal(literal: Literal, values: Substitution) -> Literal:
-    if isinstance(literal, Not):
-        return Not(substitute_atom(literal.atom, values))
-    return replace(literal, args=_substitute_terms(literal.args, values))
+    if isinstance(literal, Not | Known):
+        return replace(literal, atom=substitute_atom(literal.atom, values))
+    if isinstance(literal, Atom):
+        return substitute_atom(literal, values)
+    return replace(literal, args=tuple(_substitute_in(side, values) for side in literal.args))
+
+
+def _substitute_in(expression: Expression, values: Substitution) -> Expression:
+    if isinstance(expression, Operation):
+        return replace(expression, args=tuple(_substitute_in(a, values) for a in expression.args))
+    if isinstance(expression, Aggregate):
+        literals = tuple(substitute_literal(each, values) for each in expression.literals)
+        return replace(expression, literals=literals, term=_substitute_in(expression.term, values))
+    return values.get(expression, expression) if isinstance(expression, Variable) else expression
 
 
 def substitute_atom(atom: Atom, values: Substitution) -> Atom:
@@ -65,6 +85,10 @@ class Premises:
     def __init__(self, given: Sequence[Condition], bound: Iterable[Variable] = ()) -> None:
         variables = {*bound, *bound_by(given)}
         self._tests = {_normal(c, variables) for c in given if not isinstance(c, Atom)}
+        self._results: dict[Expression, list[Variable]] = defaultdict(list)
+        for test in (_normal(c, variables) for c in given if isinstance(c, Comparison)):
+            if isinstance(test, Comparison) and (sides := test.assignment):
+                self._results[sides[1]].append(sides[0])
         self._facts: dict[Signature, list[Atom]] = defaultdict(list)
         for atom in dict.fromkeys(c for c in given if isinstance(c, Atom)):
             self._facts[atom.signature].append(_name_wildcards(atom))
@@ -78,6 +102,7 @@ class Premises:
             return iter(())
         bound = {*start, *bound_by(wanted)}
         tests = [_normal(c, bound) for c in wanted if not isinstance(c, Atom)]
+        computed = list(assignments(tests, {*start, *bound_by(atoms)}).items())
         allowance = Effort(_MAX_STEPS)
 
         def afford(condition: Condition) -> bool:
@@ -85,15 +110,20 @@ class Premises:
             return allowance.spend(steps) and (effort is None or effort.spend(steps))
 
         def extend(index: int, values: Substitution) -> Iterator[Substitution]:
-            if index == len(atoms):
-                if all(afford(test) and substitute(test, values) in self._tests for test in tests):
-                    yield values
-                return
-            for fact in self._facts[atoms[index].signature]:
-                if not afford(fact):
-                    return
-                if (extended := _match(atoms[index], fact, values)) is not None:
-                    yield from extend(index + 1, extended)
+            if index < len(atoms):
+                for fact in self._facts[atoms[index].signature]:
+                    if not afford(fact):
+                        return
+                    if (extended := _match(atoms[index], fact, values)) is not None:
+                        yield from extend(index + 1, extended)
+            elif index < len(atoms) + len(computed):
+                variable, test = computed[index - len(atoms)]
+                for result in self._results.get(_substitute_in(test.args[1], values), ()):
+                    if not afford(test):
+                        return
+                    yield from extend(index + 1, {**values, variable: result})
+            elif all(afford(test) and substitute(test, values) in self._tests for test in tests):
+                yield values
 
         return extend(0, start)
 
@@ -119,6 +149,8 @@ def equivalent(one: Rule, other: Rule) -> bool:
 
 def entails(general: Rule, specific: Rule) -> bool:
     """Whether `general` claims all that `specific` does. Neither has `requires`."""
+    if kind_of(specific.error) not in (None, kind_of(general.error)):
+        return False
     return specific.outcome in (None, general.outcome) and any(
         set(specific.effects) <= {substitute_effect(e, values) for e in general.effects}
         for values in subsumptions(general, specific)
@@ -163,7 +195,9 @@ def _normal(condition: Condition, bound: set[Variable]) -> Condition:
             condition = Unless(tuple(sorted(literals, key=_predicate)))
         case Comparison(">" | ">=" as relation, args):
             condition = Comparison(relation.replace(">", "<"), args[::-1])
-    terms = (term for leaf in leaves([condition]) for term in leaf.args)
+        case Comparison("=") if sides := condition.assignment:
+            condition = Comparison("=", sides)
+    terms = terms_in([condition])
     local = Counter(term for term in terms if isinstance(term, Variable) and term not in bound)
     renamed: dict[Variable, Term] = {v: ANY for v in local if local[v] == 1}
     renamed |= {v: Variable(f"_{i}") for i, v in enumerate(v for v in local if local[v] > 1)}

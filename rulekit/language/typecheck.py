@@ -1,23 +1,20 @@
-"""Names, arities and types, checked against the vocabulary or, without one, against each other."""
+"""Names and arities, checked against the vocabulary or, without one, against each other."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rulekit.language.arguments import check_arguments
 from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error, warning
-from rulekit.language.facts import ANY, Value, format_value
 from rulekit.language.program import Item, Program
 from rulekit.language.rules import (
     Atom,
-    Comparison,
     Condition,
     Derivation,
     Goal,
     Policy,
     Rule,
-    Variable,
     atoms_in,
-    leaves,
 )
 from rulekit.language.spelling import slips
 from rulekit.language.vocabulary import (
@@ -81,7 +78,7 @@ def check_types(
         else:
             yield from _misspelt(strangers, atoms)
     for block in blocks:
-        yield from _arguments(block, vocabulary)
+        yield from check_arguments(block.action, block.body, vocabulary)
 
 
 @dataclass(frozen=True)
@@ -175,79 +172,3 @@ def _misspelt(strangers: Sequence[Atom], atoms: Sequence[Atom]) -> Iterator[Diag
             message = f"`{atom.name}` is used nowhere else"
             hint = f"did you mean `{meant[atom.name]}`?"
             yield warning("possible-typo", atom.name_span, message, hint)
-
-
-def _arguments(block: _Block, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
-    head = [block.action] if block.action else []
-    shared: dict[Variable, str] = {}
-    # Atoms that bind come first, so that the blame falls on a later use.
-    for condition in sorted([*head, *block.body], key=lambda c: not isinstance(c, Atom)):
-        # A test of type narrows a variable only where it has to hold.
-        narrows = isinstance(condition, Atom)
-        types = shared if narrows else dict(shared)
-        for leaf in sorted(leaves([condition]), key=lambda leaf: isinstance(leaf, Comparison)):
-            if isinstance(leaf, Comparison):
-                expected = _compared_types(leaf, types, vocabulary)
-            else:
-                expected = _parameter_types(leaf, vocabulary, is_action=leaf is block.action)
-            yield from _terms(leaf, expected, types, vocabulary, narrows)
-
-
-def _compared_types(
-    comparison: Comparison, types: dict[Variable, str], vocabulary: Vocabulary
-) -> list[str | None]:
-    """A constant must suit the variable opposite it. Variables of any two types may be compared."""
-    expected: list[str | None] = []
-    for term, other in (comparison.args, comparison.args[::-1]):
-        kind = types.get(other) if isinstance(other, Variable) and isinstance(term, Value) else None
-        if kind and comparison.operator not in ("=", "!="):  # a bound need not be a member
-            kind = "number" if "number" in vocabulary.lineage(kind) else None
-        expected.append(kind)
-    return expected
-
-
-def _parameter_types(atom: Atom, vocabulary: Vocabulary, is_action: bool) -> list[str | None]:
-    if not is_action and atom.name in vocabulary.types and len(atom.args) == 1:
-        return [atom.name]
-    declaration = (vocabulary.actions if is_action else vocabulary.fluents).get(atom.name)
-    if declaration and len(declaration.parameters) == len(atom.args):
-        return [parameter.type for parameter in declaration.parameters]
-    return [None] * len(atom.args)
-
-
-def _terms(
-    leaf: Atom | Comparison,
-    expected: Sequence[str | None],
-    types: dict[Variable, str],
-    vocabulary: Vocabulary,
-    narrows: bool,
-) -> Iterator[Diagnostic]:
-    for term, span, wanted in zip(leaf.args, leaf.arg_spans, expected, strict=True):
-        if term is ANY or wanted is None or not _is_defined(wanted, vocabulary):
-            continue
-        if not isinstance(term, Variable):
-            if not vocabulary.admits(wanted, term):
-                message = f"`{format_value(term)}` is not of type `{wanted}`"
-                yield error("wrong-type", span, message, _value_hint(term, wanted, vocabulary))
-            continue
-        known = types.setdefault(term, wanted)
-        if known in vocabulary.lineage(wanted):
-            types[term] = wanted if narrows else known
-        elif wanted not in vocabulary.lineage(known):
-            message = f"`{term.name}` is of type `{known}`, but `{wanted}` is needed here"
-            yield error("wrong-type", span, message, "check the order of the arguments")
-            return
-
-
-def _is_defined(name: str, vocabulary: Vocabulary) -> bool:
-    root = vocabulary.lineage(name)[-2]
-    return root in BUILT_IN_TYPES or root in vocabulary.types
-
-
-def _value_hint(value: Value, wanted: str, vocabulary: Vocabulary) -> str:
-    kind = vocabulary.types.get(wanted)
-    if not kind or not kind.members:
-        return "write a number" if isinstance(value, str) else "write a name or a string"
-    members = [format_value(member) for member in kind.members[:1000]]
-    listed = ", ".join(members if len(members) <= 10 else [*members[:10], "..."])
-    return did_you_mean(format_value(value), members, f"use one of: {listed}")

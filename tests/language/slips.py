@@ -98,7 +98,8 @@ CASES = [
         "// note",
         "error syntax",
         (1, 1, "/"),
-        "expected `rule`, `derive`, `goal`, `type`, `fluent`, `action` or `import`, found `/`",
+        "expected `rule`, `policy`, `derive`, `goal`, `type`, `fluent`, `action` or `import`, "
+        "found `/`",
         "a comment starts with `#`",
     ),
     Case(
@@ -189,7 +190,8 @@ CASES = [
         "rul r { when a(X) then fails }",
         "error syntax",
         (1, 1, "rul"),
-        "expected `rule`, `derive`, `goal`, `type`, `fluent`, `action` or `import`, found `rul`",
+        "expected `rule`, `policy`, `derive`, `goal`, `type`, `fluent`, `action` or `import`, "
+        "found `rul`",
         "did you mean `rule`?",
     ),
     Case(

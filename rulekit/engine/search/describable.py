@@ -8,7 +8,7 @@ from rulekit.engine.compiler import Compilation
 from rulekit.engine.search.constants import Constants, places
 from rulekit.engine.situations import encode, restrict
 from rulekit.engine.solving import deduce
-from rulekit.language.facts import Fact
+from rulekit.language.facts import EVERYTHING, Fact
 from rulekit.language.program import Program
 from rulekit.language.states import State, Transition
 from rulekit.language.view import View
@@ -45,7 +45,9 @@ def _with_derived(program: Program, states: Sequence[State]) -> list[State]:
     heads = {derivation.head.signature for derivation in program.derivations}
     if not heads:
         return list(states)
-    compiled = Compilation(program, derive=heads)
+    # Where every fact is unknown unless listed, only what is derived to be true is news.
+    doubts = any(state.unknown and EVERYTHING not in state.unknown for state in states)
+    compiled = Compilation(program, derive=heads, derive_unknown=doubts)
     lines = list(compiled.lines)
     for s, state in enumerate(states):
         lines += (f"situation({s}).", *encode(compiled, s, restrict(state, compiled.reads)))
