@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
 
+from rulekit.beliefs import repeats
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Proposed, Status, Surprised
 from rulekit.beliefs.knowledge import Knowledge
@@ -12,6 +13,8 @@ from rulekit.beliefs.lifecycle import admit
 from rulekit.beliefs.widening import generalisations, withdraw_narrower
 from rulekit.engine.generalisation import has_succeeded_enough
 from rulekit.engine.induction import induce, kind_of
+from rulekit.engine.requests.paths import is_request
+from rulekit.engine.requests.proposals import explain
 from rulekit.engine.search.describable import is_declared
 from rulekit.engine.verdicts import Finding, Result, Verdict, judge, results
 from rulekit.language.rules import Rule
@@ -47,6 +50,13 @@ def explain_surprises(knowledge: Knowledge, at: int, verdicts: Mapping[str, Verd
     ]
     if surprises:
         knowledge.add(Surprised(at, tuple(dict.fromkeys(map(kind_of, surprises)))))
+    if (repeat := repeats.repeat_rule(knowledge, transition)) and (
+        new := as_new(knowledge, repeat)
+    ):
+        admit(knowledge, Proposed(new, repeats.AUTHOR, at, f"{transition.action} failed"))
+    if is_request(transition):
+        _explain_request(knowledge, at, surprises)
+        return
     if vocabulary.is_for_glimpses or (transition.before.unknown and vocabulary.types):
         offered = surprises if vocabulary.is_for_glimpses else []
         for rule in generalisations(knowledge, at, offered, sound):
@@ -61,6 +71,16 @@ def explain_surprises(knowledge: Knowledge, at: int, verdicts: Mapping[str, Verd
         if found := _search(knowledge, at, first):
             surprises = _offer(knowledge, found, at, surprises)
         surprises = [surprise for surprise in surprises if surprise != first]
+
+
+def _explain_request(knowledge: Knowledge, at: int, surprises: list[Result]) -> None:
+    transition = knowledge.transitions[at]
+    history, beliefs = _uses(knowledge, transition), knowledge.about[transition.action.signature]
+    since = knowledge.uses[transition.action.signature][-len(history)]
+    misses = sum(b.refutations[-1].position >= since for b in beliefs if b.refutations)
+    for surprise in surprises[:_SEARCHES_PER_TRANSITION]:
+        if surprise in surprises and (rule := explain(history, surprise, misses)):
+            surprises = _offer(knowledge, rule, at, surprises)
 
 
 def _offer(knowledge: Knowledge, rule: Rule, at: int, surprises: list[Result]) -> list[Result]:

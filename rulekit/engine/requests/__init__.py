@@ -1,0 +1,1 @@
+"""The search for rules about tool calls, whose arguments are facts."""

@@ -1,0 +1,209 @@
+"""The conditions that a rule about a request may have.
+
+`truth` is None where the state does not reach far enough to say. It only guides the search:
+clingo judges the rule that `conditions` writes.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from rulekit.engine.requests.paths import DATE, Path, Request, Wording
+from rulekit.language.facts import ANY, Fact, Pattern, Value
+from rulekit.language.rules import Atom, Comparison, Literal, Not, compare
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Is:
+    """`status(Order, delivered)`, or that the status is anything else."""
+
+    path: Path
+    value: Value
+    relation: str = "="
+
+    @property
+    def size(self) -> int:
+        return len(self.path.steps)
+
+    def truth(self, request: Request) -> bool | None:
+        return _any(compare(self.relation, v, self.value) for v in request.values(self.path))
+
+    def condition(self, wording: Wording) -> Literal:
+        if self.relation == "=":
+            return Atom(self.path.steps[-1].name, (*wording.start(self.path), self.value))
+        return Comparison(self.relation, (wording.term(self.path), self.value))
+
+
+@dataclass(frozen=True, slots=True)
+class Has:
+    """That an optional field is there, or is not."""
+
+    path: Path
+    wanted: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.path.steps)
+
+    def truth(self, request: Request) -> bool | None:
+        name, key = self.path.steps[-1]
+        owners = {trail[-2] for trail in request.trails.get(self.path, ())}
+        return _any(
+            (owner in owners) == self.wanted
+            for owner in request.values(self.path.parent)
+            if owner in owners or not request.state.is_open(Pattern(name, (owner, *key, ANY)))
+        )
+
+    def condition(self, wording: Wording) -> Literal:
+        atom = Atom(self.path.steps[-1].name, (*wording.start(self.path), ANY))
+        return atom if self.wanted else Not(atom)
+
+
+@dataclass(frozen=True, slots=True)
+class Compares:
+    """`Amount > Balance`, `Date < Today`, `Origin = Destination`."""
+
+    left: Path
+    relation: str
+    right: Path
+
+    @property
+    def size(self) -> int:
+        return _size(self.left, self.right)
+
+    def truth(self, request: Request) -> bool | None:
+        return _any(compare(self.relation, *pair) for pair in request.pairs(self.left, self.right))
+
+    def condition(self, wording: Wording) -> Literal:
+        return Comparison(self.relation, (wording.term(self.left), wording.term(self.right)))
+
+
+@dataclass(frozen=True, slots=True)
+class Unlisted:
+    """`not cards(User, Card)`: a value is missing from a listing that is complete."""
+
+    member: Path
+    listing: Path
+
+    @property
+    def size(self) -> int:
+        return _size(self.member, self.listing)
+
+    def truth(self, request: Request) -> bool | None:
+        name, key = self.listing.steps[-1]
+        pairs = request.pairs(self.listing.parent, self.member)
+        truths = (request.state.truth(Fact(name, (owner, *key, value))) for owner, value in pairs)
+        return _any(not truth for truth in truths if truth is not None)
+
+    def condition(self, wording: Wording) -> Literal:
+        member = wording.term(self.member)
+        return Not(Atom(self.listing.steps[-1].name, (*wording.start(self.listing), member)))
+
+
+@dataclass(frozen=True, slots=True)
+class Did:
+    """A fact of the history, such as `succeeded(log_in)` or `not succeeded(verify, User)`."""
+
+    fact: Fact
+    wanted: bool
+    about: Path | None = None
+
+    @property
+    def size(self) -> int:
+        return 1 + (len(self.about.steps) if self.about else 0)
+
+    def truth(self, request: Request) -> bool | None:
+        name, args = self.fact
+        ends = [(value,) for value in request.values(self.about)] if self.about else [()]
+        truths = (request.state.truth(Fact(name, (*args, *end))) for end in ends)
+        return _any(truth == self.wanted for truth in truths if truth is not None)
+
+    def condition(self, wording: Wording) -> Literal:
+        end = (wording.term(self.about),) if self.about else ()
+        atom = Atom(self.fact.name, (*self.fact.args, *end))
+        return atom if self.wanted else Not(atom)
+
+
+Feature = Is | Has | Compares | Unlisted | Did
+
+
+def features_of(
+    seed: Request, alike: Sequence[Request], others: Sequence[Request]
+) -> list[Feature]:
+    """What holds of the seed, and might set it and those `alike` apart from the `others`."""
+    paths = [path for path in seed.trails if path.steps]
+    given = list(filter(seed.is_given, paths))
+    found = (
+        *_values(seed, [path for path in paths if path != DATE], alike, others),
+        *_presence(seed, given, others),
+        *_relations(seed, given, paths),
+        *_history(seed, given, others),
+    )
+    return [feature for feature in dict.fromkeys(found) if feature.truth(seed)]
+
+
+def is_word(request: Request, value: Value) -> bool:
+    """Whether a rule may name a value. Ids, dates, amounts and things only pick out one case."""
+    if not isinstance(value, str):
+        return value == 0
+    return value not in request.about and not any(map(str.isdigit, value))
+
+
+def _values(
+    seed: Request, paths: Sequence[Path], alike: Sequence[Request], others: Sequence[Request]
+) -> Iterator[Feature]:
+    elsewhere = [each for each in alike if each.transition.trial != seed.transition.trial]
+    for path in paths:
+        recurring = {value for request in elsewhere for value in request.values(path)}
+        own = (value for value in seed.values(path) if value in recurring)
+        yield from (Is(path, value) for value in own if is_word(seed, value))
+        usual = Counter(
+            v for request in others for v in request.values(path) if is_word(request, v)
+        )
+        yield from (Is(path, value, "!=") for value, _ in usual.most_common(1))
+
+
+def _presence(seed: Request, given: Sequence[Path], others: Sequence[Request]) -> Iterator[Feature]:
+    yield from (Has(path, True) for path in given)
+    for request in others:
+        absent = (path for path in request.trails if path.steps and path not in seed.trails)
+        yield from (Has(path, False) for path in absent if path != DATE)
+
+
+def _relations(seed: Request, given: Sequence[Path], paths: Sequence[Path]) -> Iterator[Feature]:
+    sorts = {path: _sort(seed.values(path)[0]) for path in paths}
+    lefts = [*given, *(p for p in paths if p not in given and sorts[p] == "date" and p != DATE)]
+    for left, right in product(lefts, paths):
+        is_mirrored = right in given and given.index(right) <= lefts.index(left)
+        if sorts[left] != sorts[right] or is_mirrored or (left not in given and right != DATE):
+            continue
+        if sorts[left] != "text":
+            yield from (Compares(left, relation, right) for relation in ("<", ">", "<=", ">="))
+        elif right != DATE:
+            yield from (Compares(left, "=", right), Unlisted(left, right))
+
+
+def _history(seed: Request, given: Sequence[Path], others: Sequence[Request]) -> Iterator[Feature]:
+    yield Did(Fact("succeeded_before"), True)
+    facts = (fact for request in (seed, *others) for fact in request.state.true)
+    for tool in sorted({fact.args[:1] for fact in facts if fact.name == "succeeded"}, key=repr):
+        for about, wanted in product([None, *given], [True, False]):
+            yield Did(Fact("succeeded", tool), wanted, about)
+
+
+def _sort(value: Value) -> str:
+    if not isinstance(value, str):
+        return "number"
+    return "date" if _ISO_DATE.match(value) else "text"
+
+
+def _size(one: Path, other: Path) -> int:
+    return len(one.steps) + len(other.steps) - one.shared_with(other)
+
+
+def _any(truths: Iterable[bool]) -> bool | None:
+    return max(truths, default=None)

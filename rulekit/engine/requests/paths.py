@@ -1,0 +1,130 @@
+"""What can be reached from a request: its arguments, what is known of those, and so on."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count, takewhile
+from operator import eq
+from typing import NamedTuple
+
+from rulekit.language.facts import Fact, Value, all_about
+from rulekit.language.history import TODAY
+from rulekit.language.rules import Atom, Term, Variable
+from rulekit.language.states import Transition
+
+CALL = Variable("Call")
+
+_MAX_STEPS = 3
+_MAX_TRAILS = 2_000
+
+
+class Step(NamedTuple):
+    """From `X` to `Y` by `name(X, Y)` or, with a key, by `name(X, key, Y)`."""
+
+    name: str
+    key: tuple[Value, ...] = ()
+
+
+class Path(NamedTuple):
+    """Steps from the request, or from a `root` that is named outright."""
+
+    steps: tuple[Step, ...] = ()
+    root: Value | None = None
+
+    def then(self, step: Step) -> "Path":
+        return Path((*self.steps, step), self.root)
+
+    @property
+    def parent(self) -> "Path":
+        return Path(self.steps[:-1], self.root)
+
+    def shared_with(self, other: "Path") -> int:
+        """How many steps the two have in common. They take those through the same values."""
+        same = takewhile(bool, map(eq, self.steps, other.steps))
+        return sum(same) if self.root == other.root else 0
+
+
+DATE = Path((Step(TODAY),), root=TODAY)
+"""Leads to the date. Its fact has no subject, so the root is only a placeholder."""
+
+Trail = tuple[Value, ...]
+"""The values along a path, its start included."""
+
+
+def is_request(transition: Transition) -> bool:
+    """Whether the action's one argument stands for a record that the state lists in full."""
+    args = transition.action.args
+    return len(args) == 1 and all_about(args[0]) in transition.before.complete
+
+
+class Request:
+    """A transition, with each way along each path in the state before it."""
+
+    def __init__(self, transition: Transition) -> None:
+        self.transition, self.state = transition, transition.before
+        self.about: dict[Value, list[Fact]] = defaultdict(list)
+        for fact in self.state.true:
+            if fact.args:
+                self.about[fact.args[0]].append(fact)
+        self.trails: dict[Path, list[Trail]] = {}
+        [call] = transition.action.args
+        # A tool that takes no argument is the subject of its own result.
+        tools = (f.args[0] for f in self.state.true if f.signature == ("succeeded", 1))
+        frontier = [(Path(), (call,)), *((Path(root=t), (t,)) for t in sorted(tools, key=str))]
+        for path, trail in frontier:  # it grows as it is walked
+            self.trails.setdefault(path, []).append(trail)
+            if len(frontier) < _MAX_TRAILS and len(path.steps) < _MAX_STEPS:
+                frontier += self._onward(path, trail)
+        if dates := [fact.args for fact in self.state.true if fact.signature == (TODAY, 1)]:
+            self.trails[DATE] = [(TODAY, *args) for args in dates]
+
+    def values(self, path: Path) -> list[Value]:
+        return [trail[-1] for trail in self.trails.get(path, ())]
+
+    def pairs(self, one: Path, other: Path) -> Iterator[tuple[Value, Value]]:
+        """The ends of two paths, under each binding of both."""
+        shared = one.shared_with(other)
+        for a in self.trails.get(one, ()):
+            for b in self.trails.get(other, ()):
+                if a[1 : shared + 1] == b[1 : shared + 1]:
+                    yield a[-1], b[-1]
+
+    def is_given(self, path: Path) -> bool:
+        """Whether a path stays within the request itself."""
+        trail = self.trails[path][0]
+        return path.root is None and all(all_about(v) in self.state.complete for v in trail[:-1])
+
+    def _onward(self, path: Path, trail: Trail) -> Iterator[tuple[Path, Trail]]:
+        for name, args in sorted(self.about.get(trail[-1], ()), key=repr):
+            if len(args) in (2, 3) and name != "succeeded":
+                yield path.then(Step(name, args[1:-1])), (*trail, args[-1])
+
+
+request_of = lru_cache(maxsize=1024)(Request)
+
+
+class Wording:
+    """The facts that say some paths, with a variable named after each field."""
+
+    def __init__(self) -> None:
+        self.atoms: list[Atom] = []
+        self._terms: dict[Path, Term] = {Path(): CALL}
+
+    def term(self, path: Path) -> Term:
+        if not path.steps and path.root is not None:
+            return path.root
+        if path not in self._terms:
+            start = self.start(path)
+            self._terms[path] = self._fresh(path.steps[-1].name)
+            self.atoms.append(Atom(path.steps[-1].name, (*start, self._terms[path])))
+        return self._terms[path]
+
+    def start(self, path: Path) -> tuple[Term, ...]:
+        """All but the last argument of the path's last fact."""
+        return () if path == DATE else (self.term(path.parent), *path.steps[-1].key)
+
+    def _fresh(self, field: str) -> Variable:
+        stem = "".join(map(str.capitalize, field.removesuffix("_id").split("_")))
+        stem = stem if stem[:1].isupper() else "X"
+        names = (Variable(stem if n == 1 else f"{stem}{n}") for n in count(1))
+        return next(name for name in names if name not in self._terms.values())
