@@ -50,11 +50,11 @@ def run(args: argparse.Namespace) -> int:
         print_json({"episodes": [episode.to_json() for episode in episodes]} | skipped)
     elif len(episodes) == 1:
         say(f"{_title(episodes[0].steps[0])}, from {episodes[0].place}\n")
-        print_table(["step", "action", "outcome"], list(map(_step_row, episodes[0].steps)))
+        print_table(["step", "outcome", "action"], list(map(_step_row, episodes[0].steps)))
         say("\n--step N shows the state at a step.")
     elif episodes:
-        rows = [(e.name, e.group, len(e.steps), e.failures, e.place) for e in episodes]
-        print_table(["episode", "group", "steps", "failed", "from"], rows)
+        rows = [(len(e.steps), e.failures, e.name, e.group, e.place) for e in episodes]
+        print_table(["steps", "failed", "episode", "group", "from"], rows)
         say(f"\n{count(len(episodes), 'episode')}. --episode E lists the steps of one.")
     return 0
 
@@ -68,7 +68,7 @@ def _step_row(step: "Transition") -> tuple[int, str, str]:
 
     arguments = call_arguments(step)
     shown = arguments if len(arguments) <= _WIDEST else f"{arguments[: _WIDEST - 3]}..."
-    return step.step, f"{step.action.name}: {shown}" if shown else str(step.action), _outcome(step)
+    return step.step, _outcome(step), f"{step.action.name}: {shown}" if shown else str(step.action)
 
 
 def _outcome(step: "Transition") -> str:

@@ -15,7 +15,7 @@ from rulekit.language.words import count
 if TYPE_CHECKING:
     from rulekit.exchange.lines import Line
 
-_HEADINGS = ("file", "format", "episodes", "transitions", "failures")
+_HEADINGS = ("format", "episodes", "transitions", "failures", "file")
 _SHOWN = 20  # files
 
 
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output == STDIN:  # a log is UTF-8, whatever the terminal is
         sys.stdout.buffer.writelines(line.encode() for line in native_lines(logs))
         return 0
-    rows = [(log.file, log.format, *_counts([line for line, _ in log.lines])) for log in logs.files]
+    rows = [(log.format, *_counts([line for line, _ in log.lines]), log.file) for log in logs.files]
     episodes, transitions, failures = _counts(lines)
     if args.json:
         totals = {"episodes": episodes, "transitions": transitions, "failures": failures}

@@ -75,7 +75,7 @@ class _Reader:
         self._exhausted = False
         self._records, self._last_line = 0, 0
         self._arrays, self._in_array = 0, False
-        self._start = 0
+        self._start, self._sound = 0, 0  # where the last record began, and what was read well
         self._decoder = json.JSONDecoder(
             object_pairs_hook=_object,
             parse_int=Decimal,
@@ -104,15 +104,15 @@ class _Reader:
         """Go to the next line that can start a record. True if others shared the bad one's line."""
         lead = self._text[self._text.rfind("\n", 0, self._start) + 1 : self._start]
         is_alone = not lead.strip()
-        lost = self._in_array and not is_alone and self._has(0)
+        self._line -= self._text.count("\n", self._sound, self._at)
+        self._at = self._sound  # a record that was cut short may have run into the next
+        lost = self._in_array and not is_alone and self._has(1)
         start = re.compile(rf"\n(?:{lead if is_alone else ''})?(?=[{{\[])")
-        at = max(self._start, self._at - 1)
-        while not (found := start.search(self._text, at)) and not self._exhausted:
+        while not (found := start.search(self._text, self._at)) and not self._exhausted:
             self._advance(len(self._text))
             self._fill()
-            at = 0
         self._advance(found.end() if found else len(self._text))
-        self._start = self._at
+        self._start = self._sound = self._at
         self._in_array &= found is not None and not self._text.startswith("\n[", found.start())
         return lost
 
@@ -133,7 +133,7 @@ class _Reader:
         return found
 
     def record(self) -> Record:
-        start = self._start = self._at
+        start = self._start = self._sound = self._at
         self._records += 1
         try:
             value, end = self._decoder.raw_decode(self._text, start)
@@ -154,6 +154,7 @@ class _Reader:
         record = Record(self._place(), value, text, self._arrays if self._in_array else 0)
         self._last_line = self._line
         self._advance(end)
+        self._sound = end
         return record
 
     def error(self, message: str) -> InputError:
@@ -193,7 +194,8 @@ class _Reader:
         if not self._exhausted and not self._has(MAX_RECORD):
             more = self._stream.read(MAX_RECORD + 1)
             self._exhausted = not more
-            self._text, self._at, self._start = self._text[self._at :] + more, 0, 0
+            self._text = self._text[self._at :] + more
+            self._at = self._start = self._sound = 0
 
     def _advance(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)

@@ -111,7 +111,7 @@ def sections(step: Transition) -> dict[str, list[str]]:
         "Arguments": _texts(arguments),
         "History": _texts(history),
         "True before the action": _texts(true - arguments - history),
-        "Known to be false": _texts(step.before.false),
+        "Known to be false": [f"not {fact}" for fact in _texts(step.before.false)],
     }
 
 

@@ -31,7 +31,7 @@ _GROUPS = (
     *("problem_id", "question_id", "task"),
 )
 _NESTS = ("", "metadata.", "meta.", "info.")
-_MAX_LABEL = 100
+_MAX_LABEL = 50
 
 
 class Namer:
