@@ -1,6 +1,7 @@
 """An audit's summary for a person: the totals first, and then the steps."""
 
 import argparse
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -48,7 +49,7 @@ class Printer:
             (totals["unproven"] or None, "foreseen only by a rule that has not passed the gate"),
             (totals["neglected"], "neglected an observation"),
             (totals["repeated"] or None, "  by repeating an action that had failed"),
-            (summary.excused or None, "more are no evidence: timed out, rate-limited or malformed"),
+            (summary.excused or None, "other steps timed out, were rate-limited or were malformed"),
         ]
         size = len(f"{max(totals['failed'], summary.excused):,}")
         say("\n".join(f"  {n:>{size},} {text}" for n, text in lines if n is not None))
@@ -77,10 +78,10 @@ class Printer:
         }
         for name in self._first(list(episodes), _EPISODES):
             say(f"\nEpisode {printable(name)}", style="bold")
-            runs = _runs(episodes[name])
-            for run in self._first(runs, _STEPS):
-                say("\n".join(self._failure(run)))
-            self._more(runs, _STEPS, "")
+            groups = [[f] for f in episodes[name]] if self._full else _alike(episodes[name])
+            for group in self._first(groups, _STEPS):
+                say("\n".join(self._failure(group)))
+            self._more(groups, _STEPS, "")
         if not self._full and len(episodes) > _EPISODES:
             say(f"\n... and {count(len(episodes) - _EPISODES, 'more episode')}; --all lists them")
 
@@ -107,31 +108,29 @@ class Printer:
             by_rule[failure.rule].append(failure)
         rows = [
             (
-                rule,
                 len(own),
                 sum(failure.standing == "hindsight" for failure in own),
                 len({str(failure.transition.episode) for failure in own}),
+                rule,
             )
             for rule, own in sorted(by_rule.items(), key=lambda pair: -len(pair[1]))
         ]
         if rows:
             say("")
-            print_table(
-                ["foreseen by", "failures", "hindsight", "episodes"], self._first(rows, _ROWS)
-            )
+            print_table(["avoidable", "hindsight", "episodes", "by rule"], self._first(rows, _ROWS))
             self._more(rows, _ROWS, "")
 
     def _worst(self) -> None:
         rows = [
-            (name, len(own), sum(f.is_avoidable for f in own), sum(f.is_neglect for f in own))
+            (sum(f.is_avoidable for f in own), sum(f.is_neglect for f in own), len(own), name)
             for name, own in self._summary.by_episode().items()
         ]
-        if len(rows) > 1 and any(rows[0][2:]):
+        if len(rows) > 1 and any(rows[0][:2]):
             say("")
-            print_table(["worst episodes", "failed", "avoidable", "neglected"], rows[:_WORST])
+            print_table(["avoidable", "neglected", "failed", "worst episodes"], rows[:_WORST])
 
-    def _failure(self, run: Sequence["Failure"]) -> Iterator[str]:
-        first, steps = run[0], [failure.transition.step for failure in run]
+    def _failure(self, group: Sequence["Failure"]) -> Iterator[str]:
+        first, steps = group[0], [failure.transition.step for failure in group]
         yield self._cut(f"  step {steps[0]}: {first.call}")
         if error := first.transition.error:
             yield self._cut(f"    error    {error}")
@@ -142,7 +141,9 @@ class Printer:
         if first.repeats is not None:
             yield f"    repeats  the failure at step {first.repeats}"
         if again := steps[1:]:
-            yield f"    again    at step{'s' * (len(again) > 1)} {', '.join(map(str, again))}"
+            yield self._cut(
+                f"    also     at step{'s' * (len(again) > 1)} {', '.join(map(str, again))}"
+            )
 
     def _ignored(self, facts: Sequence["Shown"]) -> str:
         shown = self._first(facts, _FACTS)
@@ -164,8 +165,17 @@ class Printer:
         return f"{where}\n{self._cut(f'      {breach.call}')}"
 
     def _cut(self, line: str) -> str:
-        line = printable(line)
-        return line if self._full or len(line) <= width() else f"{line[: width() - 3]}..."
+        """At most two lines, the second of them hanging."""
+        if self._full:
+            return printable(line)
+        return textwrap.fill(
+            printable(line),
+            max(width(), 40),
+            subsequent_indent=" " * 8,
+            max_lines=2,
+            placeholder=" ...",
+            break_on_hyphens=False,
+        )
 
     def _first(self, entries: Sequence[_T], most: int) -> Sequence[_T]:
         return entries if self._full else entries[:most]
@@ -175,18 +185,9 @@ class Printer:
             say(f"  {indent}... and {len(entries) - most:,} more; --all lists them")
 
 
-def _runs(failures: Sequence["Failure"]) -> list[list["Failure"]]:
-    """Each failure with its later repeats, if there is nothing new to say of them."""
-    runs: list[list[Failure]] = []
-    run_of: dict[int | None, list[Failure]] = {}
+def _alike(failures: Sequence["Failure"]) -> list[list["Failure"]]:
+    """The failures that one rule foresaw, or else those of one action, together."""
+    groups = defaultdict(list)
     for failure in failures:
-        run = run_of.get(failure.repeats, [])
-        if not run or _verdict(run[0]) != _verdict(failure):
-            runs.append(run := [])
-        run.append(failure)
-        run_of[failure.transition.step] = run
-    return runs
-
-
-def _verdict(failure: "Failure") -> object:
-    return failure.rule, failure.standing, failure.against
+        groups[failure.rule or failure.call, failure.standing].append(failure)
+    return list(groups.values())

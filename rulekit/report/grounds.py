@@ -40,9 +40,9 @@ class Ground:
     holds: bool
 
     def is_known_in(self, state: State) -> bool:
-        name, args = self.pattern
-        if ANY not in args:
-            return state.truth(Fact(name, args)) is self.holds  # type: ignore[arg-type]
+        fact = Fact(self.pattern.name, tuple(arg for arg in self.pattern.args if arg is not ANY))
+        if len(fact.args) == len(self.pattern.args):
+            return state.truth(fact) is self.holds
         return not state.is_open(self.pattern) and not any(map(self.pattern.overlaps, state.true))
 
     def __str__(self) -> str:
@@ -55,10 +55,17 @@ class _Way:
 
     values: _Values
     grounds: list[Ground] = field(default_factory=list)
-    is_met: bool = True
+    is_met: bool | None = True
+    """None where unknown facts would decide."""
+    links: list[Ground] = field(default_factory=list)
+    """Those grounds that gave a variable its value."""
 
-    def on(self, other: "_Way") -> "_Way":
-        return _Way(self.values | other.values, self.grounds + other.grounds, other.is_met)
+    def on(self, step: "_Way") -> "_Way":
+        """Of a way that fails, only the step that failed is of interest, and what led to it."""
+        if step.is_met is False:
+            return _Way(self.values, self.links + step.grounds, is_met=False)
+        links = self.links + step.grounds if len(step.values) > len(self.values) else self.links
+        return _Way(step.values, self.grounds + step.grounds, self.is_met and step.is_met, links)
 
 
 class Reader:
@@ -84,7 +91,7 @@ class Reader:
         ways = [_Way(values)]
         for condition in sorted(conditions, key=lambda each: not isinstance(each, Atom)):
             tried = [w.on(more) for w in ways for more in self._meet(condition, w.values, depth)]
-            if not (ways := [way for way in tried if way.is_met][:_MAX_WAYS]):
+            if not (ways := _possible(tried)):
                 return tried[:1]
         return ways
 
@@ -94,7 +101,7 @@ class Reader:
         if isinstance(condition, Not | Unless):
             denied = (condition.atom,) if isinstance(condition, Not) else condition.literals
             way = self._best(denied, values, depth)[0]
-            return [_Way(values, way.grounds, not way.is_met)]
+            return [_Way(values, way.grounds, None if way.is_met is None else not way.is_met)]
         if isinstance(condition, Comparison):
             return [self._compare(condition, values, depth)]
         return [_Way(values)]
@@ -117,8 +124,12 @@ class Reader:
         ]
         if atom.signature in self._derivations and depth < _MAX_DEPTH:
             ways += islice(self._derive(atom, values, depth + 1), _MAX_WAYS)
-        if met := [way for way in ways if way.is_met]:
-            return met
+        if possible := _possible(ways):
+            return possible
+        if atom.signature not in self._derivations and not Ground(pattern, False).is_known_in(
+            self._state
+        ):
+            return [_Way(values, is_met=None)]
         is_type = atom.name in self._vocabulary.types
         reasons = [] if is_type else [ground for way in ways for ground in way.grounds]
         return [_Way(values, reasons or self._absence(pattern), is_met=False)]
@@ -140,6 +151,12 @@ class Reader:
             if len(rivals) == 1:
                 return [Ground(Pattern(*rivals[0]), True)]
         return [Ground(pattern, False)]
+
+
+def _possible(ways: Sequence[_Way]) -> list[_Way]:
+    """The ways that are met or else, if there is none, those that may be."""
+    met = [way for way in ways if way.is_met] or [way for way in ways if way.is_met is None]
+    return met[:_MAX_WAYS]
 
 
 def _pattern(atom: Atom, values: _Values) -> Pattern:

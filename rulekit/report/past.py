@@ -29,9 +29,12 @@ class Past:
 
     def repeats(self, grounds: Iterable[Ground]) -> int | None:
         """Where this action last failed in the same situation, or at all if a rule goes by that."""
+        before = self._now.before
+        if before.is_complete(FAILED_BEFORE) and FAILED_BEFORE not in before.true:
+            return None  # as when two calls go out together, and neither has been answered
         failures = [step for step in reversed(self._alike[:-1]) if has_failed(step)]
         if not any(g.holds and g.pattern.name == FAILED_BEFORE.name for g in grounds):
-            situation = _observed(self._now.before)
+            situation = _observed(before)
             failures = [step for step in failures if _observed(step.before) == situation]
         return failures[0].step if failures else None
 

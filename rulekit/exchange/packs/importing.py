@@ -11,10 +11,18 @@ from rulekit.beliefs.intake import take_program
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.trust import grant, is_on_trust
 from rulekit.errors import InputError
-from rulekit.exchange.packs.definitions import compare, items_of, problems, says_the_same
+from rulekit.exchange.packs.definitions import (
+    Name,
+    compare,
+    items_of,
+    name_of,
+    names_in,
+    problems,
+    says_the_same,
+)
 from rulekit.exchange.packs.pack import Pack
 from rulekit.files import StrPath, require_distinct
-from rulekit.language.program import Item, Program
+from rulekit.language.program import Item, Program, derivations_of
 from rulekit.language.rules import Goal, Policy, Rule
 
 
@@ -144,15 +152,23 @@ def _with_definitions(knowledge: Knowledge, pack: Pack, items: list[Item]) -> Pr
     """The items with the definitions that the ledger lacks, if all can be read together."""
     new, clashes = compare(knowledge.definitions, pack.program)
     new = [item for item in new if not isinstance(item, Goal)]
-    for kind, name in (clash.name for clash in clashes):
+    own = knowledge.program(*Status) if new else knowledge.definitions
+    joint = Program.of([*items_of(own), *new, *items])
+    for kind, name in (*(clash.name for clash in clashes), *_redefined(own, joint)):
         raise InputError(
             f"the {kind} `{name}` is defined one way in the ledger and another in the pack; "
             f"give the pack's another name with `rulekit pack rename --{kind} {name}=NEW`"
         )
-    own = knowledge.program(*Status) if new else knowledge.definitions
-    for problem in problems(Program.of([*items_of(own), *new, *items])):
+    for problem in problems(joint):
         raise InputError(
             f"the pack and the ledger do not use the same words: {problem}; "
             "`rulekit pack rename` changes the pack's"
         )
     return Program.of([*new, *items])
+
+
+def _redefined(own: Program, joint: Program) -> list[Name]:
+    """What the ledger's rules and policies read, and the pack would derive in some new way."""
+    added = set(derivations_of(joint)).difference(derivations_of(own))
+    read = set(names_in((own.rules, own.policies, own.derivations)))
+    return sorted(read.intersection(map(name_of, added)))
