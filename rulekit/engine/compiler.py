@@ -6,6 +6,7 @@ from functools import cached_property
 
 from rulekit.engine.bodies import OPPOSITE, Bodies, Scope
 from rulekit.engine.relevance import Relevance
+from rulekit.engine.sorts import Sorts
 from rulekit.language.conditions import aggregates_in
 from rulekit.language.facts import ANY, Signature, Value
 from rulekit.language.program import Program, derivations_of
@@ -71,6 +72,8 @@ class Compilation:
         )
         """The predicates whose unknown facts matter."""
 
+        self._derivations = derivations
+
         bodies = self._bodies = Bodies(derivations)
         self.symbols, self.constants, self.lines = bodies.symbols, bodies.constants, bodies.lines
         for derivation in derivations:
@@ -97,6 +100,14 @@ class Compilation:
     @cached_property
     def after(self) -> Relevance:
         return Relevance(self._program, self._written())
+
+    @cached_property
+    def sorts(self) -> Sorts:
+        rules = (
+            (r.action, *r.conditions, *r.requires, *(e.atom for e in r.effects))
+            for r in self._rules
+        )
+        return Sorts([*rules, *((d.head, *d.conditions) for d in self._derivations)])
 
     def _written(self) -> Iterator[tuple[Rule, Atom]]:
         return ((rule, effect.atom) for rule in self._rules for effect in rule.effects)

@@ -45,7 +45,8 @@ def predict_each(program: Program, cases: Sequence[tuple[State, Fact]]) -> list[
 
 
 def essence(compiled: Compilation, case: Case) -> Case:
-    return compiled.before.part_of(*case), case[1]
+    state, action = case
+    return compiled.before.part_of(state, action, state), action
 
 
 def situations(compiled: Compilation, cases: Sequence[Case]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import product
+from math import prod
 from typing import TypeVar
 
 from rulekit.engine.compiler import Compilation
@@ -35,21 +36,31 @@ def restrict(state: State, signatures: Collection[Signature]) -> State:
 
 
 def unknown_facts(
-    compiled: Compilation, state: State, context: Iterable[Fact | Pattern] = ()
+    compiled: Compilation,
+    state: State,
+    context: Iterable[Fact | Pattern] = (),
+    *,
+    by_sort: bool = False,
 ) -> list[Pattern]:
     """Each fact that the unknown patterns leave open, with `_` for any value not in sight.
 
-    `context` holds whatever else mentions values that a rule could meet in this state.
+    `context` holds whatever else mentions values that a rule could meet in this state. With
+    `by_sort`, `_` also stands for the values in sight that no rule could bring to that argument.
     """
     patterns = [p for p in state.unknown if (p.name, len(p.args)) in compiled.doubts]
     if not patterns:
         return []
-    domain = values_in_sight(compiled, state, context)
-    size = sum(len(domain) ** pattern.args.count(ANY) for pattern in patterns)
-    if size > MAX_UNKNOWN_FACTS:
-        widest = max(patterns, key=lambda pattern: pattern.args.count(ANY))
+    if by_sort:
+        ranges = compiled.sorts.ranges(patterns, (*mentions(state), *context), compiled.constants)
+    else:
+        domain = values_in_sight(compiled, state, context)
+        ranges = {p: [domain if arg is ANY else [arg] for arg in p.args] for p in patterns}
+    sizes = {pattern: prod(map(len, ranges[pattern])) for pattern in patterns}
+    if sum(sizes.values()) > MAX_UNKNOWN_FACTS:
+        widest = max(patterns, key=sizes.__getitem__)
+        values = max(map(len, ranges[widest]), default=0)
         raise InputError(
-            f"the unknown pattern `{widest}` ranges over {len(domain):,} values, which passes "
+            f"the unknown pattern `{widest}` ranges over {values:,} values, which passes "
             f"the limit of {MAX_UNKNOWN_FACTS:,} unknown facts in a state; fix one of its arguments"
         )
     taken = {slot for fact in state.true for slot in _single_slots(compiled, fact)}
@@ -57,7 +68,7 @@ def unknown_facts(
     facts = dict.fromkeys(
         Pattern(pattern.name, args)
         for pattern in sorted(patterns, key=repr)
-        for args in product(*(domain if arg is ANY else [arg] for arg in pattern.args))
+        for args in product(*ranges[pattern])
     )
     unlisted = (fact for fact in facts if fact not in known and not state.is_complete(fact))
     return [fact for fact in unlisted if taken.isdisjoint(_single_slots(compiled, fact))]
@@ -83,7 +94,8 @@ def encode(
         domain = compiled.symbols.domain(values_in_sight(compiled, state, context))
         yield f"domain({name},{domain})."
     yield from (f"listed({name},{term(fact)})." for fact in state.true)
-    yield from (f"unknown({name},{term(f)})." for f in unknown_facts(compiled, state, context))
+    unknown = unknown_facts(compiled, state, context, by_sort=True)
+    yield from (f"unknown({name},{term(fact)})." for fact in unknown)
 
 
 def solve_by_action(

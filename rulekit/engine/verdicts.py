@@ -67,8 +67,8 @@ class _Case(NamedTuple):
 
     @classmethod
     def of(cls, compiled: Compilation, transition: Transition) -> "_Case":
-        before = compiled.before.part_of(transition.before, transition.action)
-        after = compiled.after.part_of(transition.after, transition.action)
+        before = compiled.before.part_of(transition.before, transition.action, transition.before)
+        after = compiled.after.part_of(transition.after, transition.action, transition.before)
         kind = compiled.kind(transition.error) if compiled.names_kinds else None
         return cls(before, transition.action, after, transition.ok, kind, transition.is_evidence)
 

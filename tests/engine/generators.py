@@ -1,9 +1,11 @@
 """Random valid programs over a tiny world, and transitions that often bear on them."""
 
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from itertools import product
 
-from rulekit.language.facts import ANY, Fact, Pattern, format_value
+from rulekit.language.facts import ANY, Fact, Pattern, all_about, format_value
 from rulekit.language.loader import parse_rules
 from rulekit.language.states import UNOBSERVED, State, Transition
 from tests.engine import reference
@@ -99,6 +101,56 @@ class Author:
         return self.random.random() < chance
 
 
+class Reckoner(Author):
+    """Also writes arithmetic, aggregates and kinds of failure and, as asked, the other two."""
+
+    def __init__(self, random, values, *, assigns, knows):
+        super().__init__(random, values)
+        self.assigns, self.knows = assigns, knows
+
+    def rule(self, name, readable):
+        text = super().rule(name, readable)
+        return text.replace("fails", self.random.choice(["fails", 'fails "No room"']))
+
+    def literals(self, size, bound, names, positive, negative):
+        text = super().literals(max(1, size - 1), bound, names, positive, negative)
+        if self.knows and self.maybe(0.25):
+            return f"{text}, {self.knowledge(bound, negative)}"
+        # A block that reads more than it may negate is recursive.
+        if self.assigns and positive == negative and "N" not in bound and self.maybe(0.4):
+            text += f", N = {self.expression(bound, negative, '+-*')}"
+            bound.add("N")
+            return text + f", not {self.atom(negative, ['N'], True)}" * self.maybe(0.3)
+        if self.maybe(0.3):
+            return text
+        right = self.expression(bound, negative, "+-*/") if self.maybe(0.3) else self.number(bound)
+        left = self.expression(bound, negative, "+-*/")
+        return f"{text}, {left} {self.random.choice(RELATIONS)} {right}"
+
+    def knowledge(self, bound, readable):
+        word = self.random.choice(["known", "unknown"])
+        return f"{word} {self.atom(readable, [*sorted(bound), 'L'], True)}"
+
+    def expression(self, bound, readable, signs):
+        first = self.aggregate(bound, readable) if self.maybe(0.6) else f"-{self.number(bound)}"
+        if first[0] != "-" and self.maybe(0.6):
+            return first
+        return f"({first} {self.random.choice(signs)} {self.number(bound)})"
+
+    def number(self, bound):
+        return self.random.choice([*sorted(bound), "0", "1", "2", "3"])
+
+    def aggregate(self, bound, readable):
+        local = set(bound)
+        names = [*sorted(bound), "A", "A"]
+        body = Author.literals(self, self.random.randint(1, 2), local, names, readable, readable)
+        body += f", {self.knowledge(local, readable)}" if self.knows and self.maybe(0.15) else ""
+        function = self.random.choice(["count", "count", "sum", "min", "max"])
+        if function != "count":
+            body = f"{'A' if 'A' in local else self.number(local)} for {body}"
+        return f"{'known ' * (self.knows and self.maybe(0.3))}{function}({body})"
+
+
 def all_facts(values):
     return [Fact(name, args) for name, n in FLUENTS.items() for args in product(values, repeat=n)]
 
@@ -122,6 +174,19 @@ def masked(random, values, state):
     return State(state.true - (set(covered) - shown), shown - state.true, unknown)
 
 
+def completed(random, values, whole, part):
+    """The part of a state, with some of its listings made complete."""
+    scopes = [*map(all_about, values), Pattern("hot", (ANY,)), Pattern("on", (ANY, values[0]))]
+    complete = frozenset(random.sample(scopes, random.choice([0, 0, 1, 2, 3])))
+    shown = {fact for fact in whole.true if any(reference.completes(p, fact) for p in complete)}
+    return replace(part, true=part.true | shown, complete=complete)
+
+
+def as_value(value):
+    """The reference computes with fractions."""
+    return Decimal(value.numerator) / value.denominator if isinstance(value, Fraction) else value
+
+
 def known_transition(random, values, program):
     """Mostly what one of the rules predicts, so that support is not rare."""
     one_rule = replace(program, rules=(random.choice(program.rules),))
@@ -134,7 +199,8 @@ def known_transition(random, values, program):
     if random.random() < 0.25:
         after, ok = known_state(random, values), random.random() < 0.5
     else:
-        after = State(frozenset(Fact(*fact) for fact in (before.true - remove) | add))
+        facts = (before.true - remove) | add
+        after = State(frozenset(Fact(name, tuple(map(as_value, args))) for name, args in facts))
     return Transition("e", 0, before, action, after, ok)
 
 
@@ -153,3 +219,20 @@ def scenario(random, values, size=5):
     program = Author(random, values).program()
     log = [known_transition(random, values, program) for _ in range(size)]
     return program, [partly_seen(random, values, transition) for transition in log]
+
+
+def reckoning(random, values, *, assigns, knows, size=4):
+    """A program that computes, a log in which all is known, and that log with some of it hidden."""
+    program = Reckoner(random, values, assigns=assigns, knows=knows).program()
+    errors = [None, "no_room.", "closed"]
+    log = [known_transition(random, values, program) for _ in range(size)]
+    log = [replace(t, error=random.choice(errors)) if t.ok is False else t for t in log]
+    hidden = [
+        replace(
+            t,
+            before=completed(random, values, t.before, masked(random, values, t.before)),
+            after=completed(random, values, t.after, masked(random, values, t.after)),
+        )
+        for t in log
+    ]
+    return program, log, hidden

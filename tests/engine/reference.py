@@ -6,14 +6,29 @@ Truth is Kleene's: `and` is the minimum, `exists` is the maximum, and `not` turn
 
 import operator
 from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial, reduce
 from itertools import combinations, product
 
 from rulekit.language.facts import ANY
-from rulekit.language.rules import Atom, Comparison, Does, Not, Unless, Variable
+from rulekit.language.rules import (
+    Aggregate,
+    Atom,
+    Comparison,
+    Does,
+    Known,
+    Not,
+    Operation,
+    Unless,
+    Variable,
+)
 
 FALSE, UNKNOWN, TRUE = 0, 1, 2
 
-STRANGER = object()
+STRANGER, NO_VALUE = object(), object()
+
+ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -32,34 +47,90 @@ def comparison(relation, left, right):
     return truth_of(left != right if relation == "!=" else left == right)
 
 
-def leaves(conditions):
-    for condition in conditions:
-        if isinstance(condition, Unless):
-            yield from leaves(condition.literals)
-        else:
-            yield condition.atom if isinstance(condition, Not) else condition
+@dataclass(frozen=True)
+class Untold:
+    """A result that unknown facts could change. A count is at least `least`."""
+
+    least: int | None = None
+
+
+def computed_comparison(relation, left, right):
+    if NO_VALUE in (left, right):
+        return FALSE
+    untold = [side for side in (left, right) if isinstance(side, Untold)]
+    if not untold:
+        return comparison(relation, left, right)
+    least, other = untold[0].least, right if untold[0] is left else left
+    if least is None or isinstance(other, Untold | str):
+        return UNKNOWN
+    sizes = (least, max(least, other), max(least, other) + 1)
+    truths = {comparison(relation, *((n, other) if other is right else (other, n))) for n in sizes}
+    return truths.pop() if len(truths) == 1 else UNKNOWN
+
+
+def arithmetic(sign, left, right):
+    if any(x is NO_VALUE or isinstance(x, str) for x in (left, right)) or (sign, right) == ("/", 0):
+        return NO_VALUE
+    if isinstance(left, Untold) or isinstance(right, Untold):
+        return Untold()
+    return ARITHMETIC[sign](Fraction(left), Fraction(right))
+
+
+def folded(function, terms):
+    if function in ("count", "sum"):
+        return reduce(partial(arithmetic, "+"), terms, 0)
+    if not terms or NO_VALUE in terms or len({isinstance(term, str) for term in terms}) > 1:
+        return NO_VALUE
+    return min(terms) if function == "min" else max(terms)
+
+
+def parts(node):
+    """A node and every node and term inside it."""
+    yield node
+    if isinstance(node, Not | Known):
+        yield from parts(node.atom)
+    if isinstance(node, Aggregate):
+        yield from parts(node.term)
+    for child in (*getattr(node, "args", ()), *getattr(node, "literals", ())):
+        yield from parts(child)
+
+
+def inside(nodes, kinds):
+    return [part for node in nodes for part in parts(node) if isinstance(part, kinds)]
 
 
 def variables(conditions):
-    return {t for leaf in leaves(conditions) for t in leaf.args if isinstance(t, Variable)}
+    return set(inside(conditions, Variable))
 
 
-def bound(conditions):
+def matched(conditions):
     return variables(c for c in conditions if isinstance(c, Atom))
 
 
+def assigned(conditions):
+    """The generators write each assignment with its variable first, and after what it needs."""
+    equalities = (c.args for c in conditions if isinstance(c, Comparison) and c.operator == "=")
+    return [
+        (left, right)
+        for left, right in equalities
+        if isinstance(left, Variable) and isinstance(right, Operation | Aggregate)
+    ]
+
+
+def bound(conditions):
+    return matched(conditions) | {variable for variable, _ in assigned(conditions)}
+
+
 def values_in_sight(program, action, *states):
-    things = [action]
-    for state in states:
-        things += [*state.true, *state.false, *state.unknown]
+    facts = [action, *(f for state in states for f in (*state.true, *state.false, *state.unknown))]
+    nodes = []
     for rule in program.rules:
-        things += [rule.action, *leaves(rule.conditions), *leaves(rule.requires)]
-        things += [effect.atom for effect in rule.effects]
+        nodes += [rule.action, *rule.conditions, *rule.requires, *(e.atom for e in rule.effects)]
     for derivation in program.derivations:
-        things += [derivation.head, *leaves(derivation.conditions)]
-    terms = {term for thing in things for term in thing.args}
+        nodes += [derivation.head, *derivation.conditions]
+    terms = {*(arg for fact in facts for arg in fact.args), *inside(nodes, str | int | Decimal)}
     terms.update(value for kind in program.vocabulary.types.values() for value in kind.members)
-    return [STRANGER, *(t for t in terms if t is not ANY and not isinstance(t, Variable))]
+    return [STRANGER, *(terms - {ANY})]
 
 
 def single_positions(program, name):
@@ -71,7 +142,7 @@ class Situation:
     """The truth of facts, which are pairs of a name and values, in one state."""
 
     def __init__(self, program, state, domain):
-        self.program, self.state, self.domain = program, state, domain
+        self.program, self.state, self.domain = program, state, list(domain)
         self.derived = {}
         self.ways = [(d.head, d.conditions) for d in program.derivations]
         for kind in program.vocabulary.types.values():
@@ -96,16 +167,53 @@ class Situation:
 
     def solutions(self, conditions, binding):
         """Each way to bind the variables of the conditions' facts, and how true it makes them."""
-        for full in self.extensions(binding, bound(conditions)):
-            yield full, min((self._holds(c, full) for c in conditions), default=TRUE)
+        for full in self.extensions(binding, matched(conditions)):
+            for variable, expression in assigned(conditions):
+                full.setdefault(variable, self._value(expression, full))
+            if NO_VALUE not in full.values():
+                yield full, min((self._holds(c, full) for c in conditions), default=TRUE)
+
+    def _value(self, expression, binding):
+        if isinstance(expression, Operation):
+            values = [self._value(arg, binding) for arg in expression.args]
+            return arithmetic(expression.operator, *[0, *values][-2:])
+        if isinstance(expression, Aggregate):
+            return self._aggregate(expression, binding)
+        value = binding.get(expression, expression)
+        return Untold() if value is STRANGER else value
+
+    def _aggregate(self, aggregate, binding):
+        def named(place, atom):
+            args = (Variable(f"_{place}_{i}") if t is ANY else t for i, t in enumerate(atom.args))
+            return Atom(atom.name, tuple(args))
+
+        literals = [
+            named(i, c) if isinstance(c, Atom) else c for i, c in enumerate(aggregate.literals)
+        ]
+        found = list(self.solutions(literals, binding))
+        terms = [self._value(aggregate.term, match) for match, truth in found if truth == TRUE]
+        if aggregate.known:
+            in_doubt = any(binding.get(v) is STRANGER for v in variables([aggregate]))
+        else:
+            in_doubt = any(truth == UNKNOWN for _, truth in found)
+        if in_doubt:
+            return Untold(len(terms) if aggregate.function == "count" else None)
+        return folded(aggregate.function, terms)
 
     def _holds(self, condition, binding):
         if isinstance(condition, Comparison):
+            if inside([condition], Operation | Aggregate):
+                sides = (self._value(side, binding) for side in condition.args)
+                return computed_comparison(condition.operator, *sides)
             return comparison(condition.operator, *(binding.get(t, t) for t in condition.args))
+        if isinstance(condition, Known):
+            truths = map(self.truth, self.matches(condition.atom, binding))
+            return truth_of((UNKNOWN in truths) == condition.negated)
         if isinstance(condition, Not):
             return TRUE - self._holds(condition.atom, binding)
         if isinstance(condition, Unless):
-            return TRUE - max(truth for _, truth in self.solutions(condition.literals, binding))
+            truths = (truth for _, truth in self.solutions(condition.literals, binding))
+            return TRUE - max(truths, default=FALSE)
         return max(map(self.truth, self.matches(condition, binding)))
 
     def _as_logged(self, fact):
@@ -117,6 +225,8 @@ class Situation:
         for i, (other, known) in product(single_positions(self.program, name), self.state.true):
             if other == name and (*known[:i], *known[i + 1 :]) == (*args[:i], *args[i + 1 :]):
                 return FALSE
+        if any(completes(pattern, fact) for pattern in self.state.complete):
+            return FALSE
         return UNKNOWN if any(covers(p, fact) for p in self.state.unknown) else FALSE
 
     def _derive(self):
@@ -124,8 +234,8 @@ class Situation:
         level = {head.signature: 0 for head, _ in self.ways}
         for _, (head, conditions) in product(self.ways, self.ways):
             for condition in conditions:
-                for leaf in leaves([condition]):
-                    if isinstance(leaf, Atom) and leaf.signature in level:
+                for leaf in inside([condition], Atom):
+                    if leaf.signature in level:
                         least = level[leaf.signature] + (leaf is not condition)
                         level[head.signature] = max(level[head.signature], least)
         for stratum in sorted(set(level.values())):
@@ -134,9 +244,14 @@ class Situation:
                 earlier = dict(self.derived)
                 for head, conditions in self.ways:
                     if level[head.signature] == stratum:
-                        for binding, truth in self.solutions(conditions, {}):
+                        for binding, truth in list(self.solutions(conditions, {})):
                             (fact,) = self.matches(head, binding)
                             self.derived[fact] = max(truth, self.derived.get(fact, FALSE))
+                            self.domain += {*fact[1]} - {*self.domain} if truth else ()
+
+
+def completes(pattern, fact):
+    return fact[1][:1] == pattern.args if pattern.name == "_" else covers(pattern, fact)
 
 
 def covers(pattern, fact):
@@ -155,6 +270,7 @@ class Claim:
     truth: int
     binding: frozenset
     outcome: bool | None
+    error: str | None
     adds: set = field(default_factory=set)
     removes: set = field(default_factory=set)
     clears: set = field(default_factory=set)
@@ -177,15 +293,16 @@ def claims(situation, rule, action):
     given = match_action(rule.action, action)
     if given is None:
         return
-    readings = [([*rule.conditions, *rule.requires], rule.effects, rule.outcome)]
+    readings = [([*rule.conditions, *rule.requires], rule.effects, rule.outcome, rule.error)]
     if rule.requires:
         only_required = bound(rule.requires) - bound([rule.action, *rule.conditions])
         scope = [c for c in rule.conditions if not variables([c]) & only_required]
-        readings.append(([*scope, Unless(rule.requires)], (), False))
-    for conditions, effects, outcome in readings:
+        readings.append(([*scope, Unless(rule.requires)], (), False, None))
+    for conditions, effects, outcome, error in readings:
         for binding, truth in situation.solutions(conditions, given):
             if truth != FALSE:
-                claim = Claim(truth, frozenset((v.name, x) for v, x in binding.items()), outcome)
+                names = frozenset((v.name, x) for v, x in binding.items())
+                claim = Claim(truth, names, outcome, error)
                 for effect in effects:
                     note_effect(situation, claim, effect, binding)
                 claim.clears -= claim.adds
@@ -205,7 +322,7 @@ def note_effect(situation, claim, effect, binding):
             claim.clears.add((name, (*args[:i], value, *args[i + 1 :])))
 
 
-def checks(claim, before, after, ok):
+def checks(claim, before, after, ok, error):
     """For each prediction of a claim: whether it held already, and how true it turned out."""
     for fact in claim.adds:
         yield before.truth(fact) == TRUE, after.truth(fact)
@@ -215,6 +332,9 @@ def checks(claim, before, after, ok):
         yield before.truth(fact) != UNKNOWN, truth_of(after.truth(fact) != UNKNOWN)
     if claim.outcome is not None:
         yield False, UNKNOWN if ok is None else truth_of(ok == claim.outcome)
+    if claim.error is not None:
+        letters = [[c for c in text.lower() if c.isalnum()] for text in (claim.error, error or "")]
+        yield False, TRUE if letters[0] == letters[1] else UNKNOWN
 
 
 def verdicts(program, transition):
@@ -228,7 +348,7 @@ def verdicts(program, transition):
         made = list(claims(before, rule, transition.action))
         for claim in made:
             if claim.truth == TRUE and transition.is_evidence:
-                results = list(checks(claim, before, after, transition.ok))
+                results = list(checks(claim, before, after, transition.ok, transition.error))
                 worst = min((truth for _, truth in results), default=TRUE)
                 if worst == FALSE:
                     wrong.add(claim.binding)

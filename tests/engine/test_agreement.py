@@ -10,9 +10,12 @@ from hypothesis import strategies as st
 
 from rulekit.engine.prediction import predict_each
 from rulekit.engine.verdicts import judge
+from rulekit.language.loader import parse_rules
+from rulekit.language.vocabulary import Vocabulary
 from tests.engine import generators, reference
 
 QUICK = settings(max_examples=80, derandomize=True, database=None, deadline=None)
+BRIEF = settings(QUICK, max_examples=30)
 
 PLAIN = ["a", "b", 3]
 
@@ -38,6 +41,7 @@ VALUES = (
     | st.sampled_from(AWKWARD)
     | st.lists(ANY_VALUE, min_size=3, max_size=3, unique=True)
 )
+NUMBERS = st.sampled_from([[1, 2, 3], [0, 2, "a"], [-1, Decimal("0.5"), 2**32]])
 RANDOMS = st.integers(0, 2**32).map(Random)
 
 
@@ -96,6 +100,49 @@ def test_hiding_facts_neither_refutes_a_rule_nor_rules_it_out(random):
         for name, (finding, _) in part.items():
             if finding == "counterexample" and name not in lookers:
                 assert whole[name][0] == "counterexample"
+
+
+def assert_agreement(program, log):
+    note(str(program))
+    for transition, found in zip(log, findings(program, log), strict=True):
+        assert found == reference.verdicts(program, transition), transition.to_json()
+    cases = [(transition.before, transition.action) for transition in log]
+    for case, found in zip(cases, predict_each(program, cases), strict=True):
+        expected = reference.prediction(program, *case)
+        assert (found.ok, found.add, found.remove, found.rules) == expected, case
+
+
+@BRIEF
+@given(RANDOMS, NUMBERS)
+def test_computing_agrees_where_all_is_known(random, values):
+    program, log, _ = generators.reckoning(random, values, assigns=True, knows=True)
+    assert parse_rules(str(replace(program, vocabulary=Vocabulary()))).rules == program.rules
+    assert_agreement(program, log)
+
+
+@BRIEF
+@given(RANDOMS, NUMBERS)
+def test_computing_agrees_where_facts_are_unknown(random, values):
+    program, _, hidden = generators.reckoning(random, values, assigns=False, knows=True)
+    assert_agreement(program, hidden)
+
+
+@BRIEF
+@given(RANDOMS, NUMBERS)
+def test_what_is_computed_from_part_of_a_state_holds_of_the_whole(random, values):
+    program, log, hidden = generators.reckoning(random, values, assigns=True, knows=False)
+    program = replace(program, vocabulary=Vocabulary())
+    note(str(program))
+    lookers = {rule.name for rule in program.rules if "reveals" in str(rule)}
+    for whole, part in zip(findings(program, log), findings(program, hidden), strict=True):
+        assert whole.keys() <= part.keys()
+        for name, (finding, bindings) in part.items():
+            if finding == "counterexample" and name not in lookers:
+                assert whole[name][0] == "counterexample"
+                assert bindings <= whole[name][1]
+    predictions = (predict_each(program, [(t.before, t.action) for t in x]) for x in (log, hidden))
+    for whole, part in zip(*predictions, strict=True):
+        assert set(part.rules) <= set(whole.rules)
 
 
 def test_the_generators_produce_every_finding_often():
