@@ -75,8 +75,10 @@ class Pack:
         try:
             content = json.loads(text)
             version = content["rulekit_pack"]
-        except (ValueError, RecursionError, LookupError, TypeError):
-            raise InputError(f"{name}: this is not a rule pack") from None
+        except (ValueError, RecursionError, LookupError, TypeError) as error:
+            is_broken = isinstance(error, json.JSONDecodeError) and '"rulekit_pack"' in text
+            cause = f"; its JSON is broken: {error}" if is_broken else ""
+            raise InputError(f"{name}: this is not a rule pack{cause}") from None
         if type(version) is int and version > FORMAT:
             raise InputError(f"{name}: this pack has format {version}; upgrade rulekit to read it")
         if content.pop("digest", None) != _digest(content) or version != FORMAT:
