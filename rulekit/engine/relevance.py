@@ -1,7 +1,8 @@
 """The facts that some rules could read or write, once the action is given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from rulekit.engine.demand import demanded
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
 from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import Atom, Rule, Term, Variable
@@ -19,7 +20,10 @@ class Relevance:
         derivations = derivations_of(program)
         derived = {derivation.head.signature for derivation in derivations}
         self._shapes: dict[Signature, set[tuple[_Slot, ...]]] = {}
+        self._program = program
+        self._rules: dict[int, Rule] = {}
         for rule, atom in uses:
+            self._rules[id(rule)] = rule
             # One value of a single-valued fluent decides the others.
             single = program.vocabulary.single_positions(*atom.signature)
             terms = (ANY if i in single else term for i, term in enumerate(atom.args))
@@ -27,11 +31,11 @@ class Relevance:
         for signature in dependencies(derivations, derived.intersection(self._shapes)):
             self._add(signature, [(ANY,)] * signature[1])
 
-    def part_of(self, state: State, action: Fact) -> State:
+    def part_of(self, state: State, action: Fact, before: State) -> State:
+        """`before` is the state in which the action is taken, and may be `state` itself."""
         wanted: dict[str, list[Pattern]] = {}
-        for (name, _), shapes in self._shapes.items():
-            filled = ([action.args[s] if isinstance(s, int) else s[0] for s in x] for x in shapes)
-            wanted.setdefault(name, []).extend(Pattern(name, tuple(args)) for args in filled)
+        for pattern in self._patterns(action, before):
+            wanted.setdefault(pattern.name, []).append(pattern)
 
         def kept(facts: Iterable[Fact]) -> frozenset[Fact]:
             named = (fact for fact in facts if fact.name in wanted)
@@ -44,7 +48,17 @@ class Relevance:
         else:
             pairs = ((u, pattern) for u in state.unknown for pattern in wanted.get(u.name, ()))
             unknown = [_meet(one, other) for one, other in pairs if one.overlaps(other)]
-        return State(kept(state.true), kept(state.false), frozenset(unknown), state.complete)
+        still_open = frozenset(pattern for pattern in unknown if not state.is_complete(pattern))
+        return State(kept(state.true), kept(state.false), still_open, state.complete)
+
+    def _patterns(self, action: Fact, before: State) -> Iterator[Pattern]:
+        if before.complete:
+            found = demanded(self._program, self._rules.values(), before, action)
+            yield from (p for p in found if (p.name, len(p.args)) in self._shapes)
+            return
+        for (name, _), shapes in self._shapes.items():
+            filled = ([action.args[s] if isinstance(s, int) else s[0] for s in x] for x in shapes)
+            yield from (Pattern(name, tuple(args)) for args in filled)
 
     def _add(self, signature: Signature, slots: Sequence[_Slot]) -> None:
         shapes = self._shapes.setdefault(signature, set())
