@@ -10,7 +10,8 @@ from rulekit.errors import InputError
 from rulekit.exchange.formats.detection import read_file
 from rulekit.exchange.formats.episodes import Namer
 from rulekit.exchange.formats.folders import log_files
-from rulekit.exchange.formats.options import LogOptions, reading_of
+from rulekit.exchange.formats.native import NATIVE
+from rulekit.exchange.formats.options import LogOptions, files_in, reading_of
 from rulekit.exchange.lines import Line
 from rulekit.files import StrPath, display_name, open_text, require_distinct
 from rulekit.language.facts import excerpt
@@ -20,7 +21,6 @@ from rulekit.language.words import count
 MAX_BYTES = 500_000_000
 """In one log, once unpacked."""
 
-_SHOWN = 10  # records that were skipped
 _log = logging.getLogger("rulekit")
 
 
@@ -69,18 +69,13 @@ def read_logs(
     """`outputs` are the files that the command will write. Skipped records are logged."""
     reading, namer, logs = reading_of(options), Namer(), []
     files = log_files(paths, reading)
-    mapping = options.get("mapping")
     if outputs:
-        require_distinct([*files, mapping] if isinstance(mapping, str) else files, outputs)
+        require_distinct([*files, *files_in(options)], outputs)
     for path in files:
         with open_text(path, MAX_BYTES) as stream:
             name = display_name(path)
             logs.append(Log(name, *read_file(stream, name, reading, namer, outcomes=outcomes)))
-    for problem in reading.unreadable[:_SHOWN]:
-        _log.warning("%s", problem)
-    if skipped := len(reading.unreadable):
-        shown = f"; the first {_SHOWN} are above" if skipped > _SHOWN else ""
-        _log.warning("skipped %s%s", count(skipped, "unreadable record"), shown)
+    _warn(logs, reading.unreadable)
     return Logs(logs, tuple(reading.unreadable))
 
 
@@ -124,6 +119,18 @@ def disorder(transitions: Iterable[Transition]) -> str | None:
             )
         steps[episode] = step
     return None
+
+
+def _warn(logs: Sequence[Log], unreadable: Sequence[str]) -> None:
+    """Say what gave no line, unless nothing did: the caller then has an empty log to speak of."""
+    empty = [log.file for log in logs if not log.lines and log.format != NATIVE]
+    if 0 < len(empty) < len(logs):
+        others = f", nor in {count(len(empty) - 1, 'other file')}" if empty[1:] else ""
+        _log.warning("found no action in %s%s", empty[0], others)
+    for problem in unreadable:
+        _log.warning("%s", problem)
+    if unreadable:
+        _log.warning("skipped %s", count(len(unreadable), "unreadable record"))
 
 
 def _before(line: Line, previous: Transition | None) -> State:

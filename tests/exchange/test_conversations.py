@@ -57,6 +57,7 @@ CONTAINERS = {
     "nested": [{"run": {"results": [{"messages": chat()}]}}],
     "legacy": [{"messages": legacy()}],
     "responses": [{"instructions": PROMPT, "input": items()[:3], "output": items()[3:]}],
+    "other items": [{"instructions": PROMPT, "input": [{"type": "mcp_list_tools"}, *items()]}],
     "items on lines": [{"role": "developer", "content": PROMPT}, *items()],
     "anthropic": [{"system": [{"type": "text", "text": PROMPT}], "messages": blocks()}],
     "wrapped lines": [

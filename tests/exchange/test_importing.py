@@ -164,6 +164,22 @@ def test_no_state_is_inherited_across_a_skipped_line(read):
     assert third.before == second.after
 
 
+def test_a_native_line_is_native_whatever_else_it_holds(read):
+    [step] = read([{"episode": 1, "action": "a", "messages": chat()}], outcomes=False)
+    assert str(step.action) == "a"
+
+
+def test_a_file_without_actions_is_named(caplog):
+    assert len(read_log(write("a", chat()), write("b", chat([])))) == 2
+    assert caplog.messages == ["found no action in b"]
+
+
+def test_a_vocabulary_is_not_overwritten():
+    Path("own.rules").write_text("fluent p\naction a\n")
+    with pytest.raises(InputError, match="named twice"):
+        learn(write("log", [json.loads(GOOD)]), world="own.rules", output="own.rules")
+
+
 def test_a_misspelt_option_is_refused(read):
     with pytest.raises(TypeError, match="formt"):
         read(GOOD, formt="native")

@@ -78,6 +78,7 @@ INFERENCE = {"openinference.span.kind": "TOOL", "input.value": ASKED}
 FORMS = {
     "otlp": json.dumps(export(CANCEL, span(0, 9, {}), LOOK), indent=1),
     "an export on each line": [export(CANCEL), {"resourceSpans": []}, export(LOOK), export(LOOK)],
+    "through a data frame": json.dumps(export(LOOK, CANCEL)).replace('"code": 2', '"code": 2.0'),
     "two layers": [export(LOOK, LOOK | {"spanId": "f", "parentSpanId": "12"}, CANCEL)],
     "console": printed(1, tool("get_order", ASKED, json.dumps(ORDER)))
     + printed(

@@ -104,7 +104,7 @@ def _name(fields: dict[str, Any], group: str | int | None) -> str | None:
     parts = [("task", group), ("trial", _first(fields, ("trial", "attempt", "epoch")))]
     if (own := _first(fields, _NAMES)) is not None:
         parts[0] = "episode", own
-    words = (f"{word}{p}" if isinstance(p, int) else p for word, p in parts if p is not None)
+    words = (f"{word * str(p).isdecimal()}{p}" for word, p in parts if p is not None)
     return "-".join(word for word in words if len(word.split()) == 1) or None
 
 

@@ -15,8 +15,9 @@ NATIVE = "native"
 
 
 def is_native(value: Any) -> bool:
-    """Other formats may have an `episode` and an `action` too, but no state beside them."""
-    return isinstance(value, dict) and "action" in value and bool({"before", "after"} & set(value))
+    """Whether this is meant as a line, even if a key is missing."""
+    keys = value.keys() if isinstance(value, dict) else set()
+    return "action" in keys and not keys.isdisjoint(("episode", "before", "after"))
 
 
 def read_native(

@@ -1,5 +1,6 @@
 """The options of everything that reads logs."""
 
+import os
 from typing import TYPE_CHECKING, TypedDict
 
 from rulekit.errors import InputError
@@ -26,6 +27,12 @@ class LogOptions(TypedDict, total=False):
     world: str | None
     model: "Model | str | None"
     base_url: str | None
+
+
+def files_in(options: LogOptions) -> list[StrPath]:
+    """The files that the options name, which no output may replace."""
+    named = options.get("mapping"), options.get("world")
+    return [name for name in named if isinstance(name, str | os.PathLike) and os.path.isfile(name)]
 
 
 def reading_of(options: LogOptions) -> Reading:

@@ -53,7 +53,7 @@ def dialect_of(message: dict[str, Any]) -> str | None:
 
 def events_in(message: Any) -> list[Event]:
     """Raises `InputError` for what is no message, or for a call that names no tool."""
-    if not is_message(message):
+    if not (is_message(message) or _type(message)):
         raise InputError("expected a message: an object with a `role`, or an item with a `type`")
     role = str(message.get("role") or _type(message)).lower()
     role = _ROLES.get(role, role)

@@ -10,7 +10,8 @@ from rulekit.exchange.calls.call import decoded
 from rulekit.exchange.formats.tools.dates import nanoseconds
 
 _LISTS = ("resourcespans", "batches", "scopespans", "instrumentationlibraryspans", "spans")
-_ERRORS = ("2", "error", "status_code_error", "statuscode.error")
+_ERROR_CODE = 2
+_ERRORS = (str(_ERROR_CODE), "error", "status_code_error", "statuscode.error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,8 @@ def _span(fields: dict[str, Any], place: str, resource: dict[str, Any]) -> Span:
         if event.get("name") == "exception":
             attributes |= _attributes(event.get("attributes"))
     status = _folded(fields.get("status")) or {"code": fields.get("status")}
-    is_error = str(status.get("code", status.get("statuscode"))).lower() in _ERRORS
+    code = status.get("code", status.get("statuscode"))
+    is_error = code == _ERROR_CODE or str(code).lower() in _ERRORS
     parent = _folded(fields.get("parent") or fields.get("parentspancontext")).get("spanid")
     start = nanoseconds(_start(fields))
     end = nanoseconds(fields.get("endtimeunixnano") or fields.get("endtime"))
