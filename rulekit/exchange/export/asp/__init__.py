@@ -1,0 +1,1 @@
+"""Rules as a program for plain clingo."""

@@ -1,0 +1,173 @@
+"""A whole program as a file for plain clingo, which predicts one action in one state."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from importlib.resources import files
+
+from rulekit.exchange.export.asp.bodies import Bodies
+from rulekit.exchange.export.asp.objections import caveats, objection, values_of
+from rulekit.exchange.export.asp.terms import (
+    SOME,
+    is_plain,
+    spell_atom,
+    spell_call,
+    spell_term,
+    spell_tuple,
+    spell_value,
+    statement,
+)
+from rulekit.exchange.export.blocks import (
+    Block,
+    added_by,
+    blocks_of,
+    expressible,
+    facts_in,
+    removed_by,
+)
+from rulekit.exchange.export.result import Export, commented
+from rulekit.exchange.export.source import Source
+from rulekit.language.facts import ANY, Signature, format_value, is_name
+from rulekit.language.program import Program, derivations_of
+from rulekit.language.rules import Atom, Derivation, Does, Goal, Policy, Rule, bound_by, kind_of
+
+_HEADER = """\
+Exported by rulekit. Write a state and one action in another file, and run: clingo THIS THAT
+
+  action(toggle(door_1)).     the action
+  holds(locked(door_1)).      a fact that is true; any other is false, unless it is unknown
+  unknown(hot(_any)).         unlisted matches are unknown; unknown(_any) covers every fact
+  false(hot(egg_1)).          a fact that is known false all the same
+  complete(in(_any, box_1)).  likewise each unlisted match, or each fact about _about(box_1)
+
+A value is an integer of 32 bits, a name, or a string. Quote a text unless it is an ASCII name
+other than `not`: to clingo, mug_1 and "mug_1" differ. The one answer set shows:
+
+  ok(true), ok(false)  the expected outcome, if there is one; error(Kind) is its kind of failure
+  add(F), remove(F)    the expected effects
+  rule(Name)           each rule that applies
+  violates(Name)       each policy that forbids the action
+  reached(Name)        each goal that holds in the state
+  inexact(What)        a result past 32 bits, or the order of a name and a string. It counts as
+                       unknown, so the prediction may differ from rulekit's."""
+
+
+def write(source: Source) -> Export:
+    whole = replace(source.program, derivations=tuple(derivations_of(source.program)))
+    program, omissions = expressible(whole, objection)
+    omissions += caveats(program)
+    renamed = tuple(dict.fromkeys(_renamed(program)))
+    notes = [*omissions, *(f"{old} is written {new}" for old, new in renamed)]
+
+    bodies = Bodies()
+    parts = [commented("%", [*_HEADER.splitlines(), *([""] if notes else []), *notes])]
+    for place, block in enumerate(blocks_of(program)):
+        lines = _statements(block, place, program, bodies)
+        parts.append("\n".join([commented("%", [source.credit(block)]), *lines]))
+    sections = {
+        "The facts whose being unknown would matter.": _asks(bodies),
+        "The shape of each fact, for matching patterns.": _shapes(program, bodies),
+    }
+    for heading, lines in sections.items():
+        if text := "\n".join(dict.fromkeys(lines)):
+            parts.append(f"% {heading}\n{text}")
+    encodings = ["export.lp", *["export_amounts.lp"] * bodies.computes]
+    parts += (files("rulekit.solver").joinpath(n).read_text("utf-8").strip() for n in encodings)
+    return Export("\n\n".join(parts) + "\n", tuple(omissions), renamed)
+
+
+def _statements(block: Block, place: int, program: Program, bodies: Bodies) -> Iterable[str]:
+    match block:
+        case Derivation(head, conditions):
+            modes = ("true", "possible")
+            rules = [bodies.rule(f"{m}({spell_atom(head)})", None, conditions, m) for m in modes]
+        case Goal(name, conditions):
+            rules = [bodies.rule(f"reached({spell_value(name)})", None, conditions)]
+        case Policy(name, action):
+            conditions = block.as_rule().conditions
+            rules = [bodies.rule(f"violates({spell_value(name)})", action, conditions)]
+        case Rule():
+            clauses = block.clauses()
+            rules = [bodies.rule(_says(c, place, program), c.action, c.conditions) for c in clauses]
+    return (line for lines in rules for line in lines)
+
+
+def _says(rule: Rule, place: int, program: Program) -> str:
+    """A head with the rule's name, its binding and, as a pool, its claims."""
+    claims = [f"add({spell_atom(atom)})" for atom in added_by(rule)]
+    for atom in removed_by(rule, program.vocabulary):
+        claims.append(f"{'clear' if ANY in atom.args else 'remove'}({spell_atom(atom, SOME)})")
+    claims += (f"reveal({spell_atom(e.atom, SOME)})" for e in rule.effects if e.does is Does.REVEAL)
+    if rule.outcome is not None:
+        claims.append("succeeds" if rule.outcome else "fails")
+    if rule.error:
+        words, kind = spell_value(rule.error), spell_value(kind_of(rule.error) or rule.error)
+        claims.append(f"error({words}, {kind}, {place})")
+    pool = claims[0] if len(claims) == 1 else f"({'; '.join(claims)})"
+    binding = spell_tuple(map(spell_term, rule.variables))
+    return f"says({spell_value(rule.name)}, {binding}, {pool})"
+
+
+def _asks(bodies: Bodies) -> Iterator[str]:
+    """Unknown facts are spelt out only where a rule reads them, with the action filled in."""
+    for action, atom in bodies.doubted:
+        given = bound_by([action] if action else [])
+        is_free = [t is ANY or (t in bound_by([atom]) and t not in given) for t in atom.args]
+        args = [f"Any'{i + 1}" if is_free[i] else spell_term(t) for i, t in enumerate(atom.args)]
+        values = (f"value({arg})" for arg, free in zip(args, is_free, strict=True) if free)
+        body = ["unknown(_)", *([f"action({spell_atom(action)})"] if action else []), *values]
+        yield statement(f"asks({spell_call(atom.name, args)})", body)
+
+
+def _shapes(program: Program, bodies: Bodies) -> Iterator[str]:
+    blocks = blocks_of(program)
+    if bodies.doubted:
+        if constants := dict.fromkeys(spell_value(v) for b in blocks for v in values_of(b)):
+            yield f"value({'; '.join(constants)})."
+        actions = (b.action for b in blocks if isinstance(b, Rule | Policy))
+        facts = (atom for block in blocks for atom in facts_in(block))
+        for wrapper, atoms in (("action", actions), ("mentioned", facts)):
+            for name, args in (_general(atom.signature) for atom in atoms if atom.args):
+                yield statement(
+                    f"value({'; '.join(args)})", [f"{wrapper}({spell_call(name, args)})"]
+                )
+    for _, atom in bodies.doubted:
+        yield from _coverage(atom.signature, program)
+    for atom in (a for rule in program.rules for a in removed_by(rule, program.vocabulary)):
+        if ANY in atom.args:
+            name, args = _general(atom.signature)
+            pattern = (SOME if t is ANY else arg for t, arg in zip(atom.args, args, strict=True))
+            fact = spell_call(name, args)
+            yield statement(f"matches({spell_call(name, pattern)}, {fact})", [f"in_view({fact})"])
+
+
+def _coverage(signature: Signature, program: Program) -> Iterator[str]:
+    """Which patterns cover a fact, and which known value of a `one` argument displaces it."""
+    name, args = _general(signature)
+    fact, pattern = spell_call(name, args), spell_call(name, (f"P{arg}" for arg in args))
+    fits = (f"fits(P{arg}, {arg})" for arg in args)
+    yield statement(f"covers({pattern}, {fact})", [f"pattern({pattern})", f"asks({fact})", *fits])
+    if args:
+        yield statement(f"covers(_about({args[0]}), {fact})", [f"asks({fact})"])
+    for i in program.vocabulary.single_positions(*signature):
+        known = spell_call(name, [*args[:i], "_", *args[i + 1 :]])
+        yield statement(f"displaced({fact})", [f"asks({fact})", f"holds({known})"])
+
+
+def _general(signature: Signature) -> tuple[str, list[str]]:
+    return signature[0], [f"X{i + 1}" for i in range(signature[1])]
+
+
+def _renamed(program: Program) -> Iterator[tuple[str, str]]:
+    for block in blocks_of(program):
+        atoms: list[Atom] = [block.action] if isinstance(block, Rule | Policy) else []
+        for atom in (*atoms, *facts_in(block)):
+            if not is_plain(atom.name):
+                general = Atom(atom.name, (ANY,) * len(atom.args))
+                yield str(general), spell_atom(general)
+        for value in values_of(block):
+            if (
+                isinstance(value, str)
+                and is_name(value)
+                and format_value(value) != spell_value(value)
+            ):
+                yield f"value {value}", spell_value(value)

@@ -1,0 +1,103 @@
+"""Rules as sentences for a model's prompt. Nothing is left out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rulekit.exchange.export.blocks import blocks_of, conditions_of
+from rulekit.exchange.export.phrases import Phrases, code, is_call, listing, prose
+from rulekit.exchange.export.result import Export
+from rulekit.exchange.export.source import Source
+from rulekit.language.facts import ANY, quote
+from rulekit.language.program import Program
+from rulekit.language.rules import Atom, Derivation, Does, Goal, Policy, Rule, variables_in
+
+_VERBS = {Does.ADD: "makes {} true", Does.REMOVE: "makes {} false", Does.REVEAL: "reveals {}"}
+
+
+def write(source: Source) -> Export:
+    program = source.program
+    by_action = defaultdict(list)
+    for rule in sorted(program.rules, key=lambda rule: (rule.action.name, not rule.can_veto)):
+        by_action[rule.action.name].append(_rule(rule, source.evidence(rule.name)))
+    vocabulary = program.vocabulary
+    sections = {
+        "Policies: never break these": map(_policy, program.policies),
+        **{code(name): lines for name, lines in by_action.items()},
+        "Definitions": map(_derivation, program.derivations),
+        "Goals": map(_goal, program.goals),
+        "Vocabulary": (_item(code(replace(x, description="")), x.description) for x in vocabulary),
+    }
+    parts = ["# Rules of this environment", " ".join(_legend(program))]
+    for heading, items in sections.items():
+        if lines := "\n".join(items):
+            parts += [f"## {heading}", lines]
+    return Export("\n\n".join(filter(None, parts)) + "\n")
+
+
+def _legend(program: Program) -> Iterator[str]:
+    """Only what the reader of these rules needs."""
+    about_actions: list[Rule | Policy] = [*program.rules, *program.policies]
+    if not about_actions:
+        yield "There are no rules."
+    actions = [block.action for block in about_actions]
+    if variables_in([*actions, *(c for b in blocks_of(program) for c in conditions_of(b))]):
+        yield "A capitalised name stands for the same value throughout a rule, and `_` for any."
+    if any(is_call(action) for action in actions):
+        yield "Where a field is a list, one element that fits is enough."
+    if program.rules:
+        yield "A rule says nothing while one of its conditions is unknown."
+    if any(p.single for fluent in program.vocabulary.fluents.values() for p in fluent.parameters):
+        yield "An argument declared `one` has one value at a time: a new one replaces the old."
+
+
+def _item(sentences: str, description: str, *remarks: str) -> str:
+    aside = f"({': '.join(filter(None, remarks))})" if remarks else ""
+    return " ".join(filter(None, ["-", sentences, prose(description).strip(), aside]))
+
+
+def _rule(rule: Rule, evidence: str) -> str:
+    sentences = (
+        f"{_action(clause)} {listing(_consequences(clause))}{Phrases(clause).proviso()}."
+        for clause in reversed(rule.clauses())
+    )
+    return _item(" ".join(sentences), rule.description, code(rule.name), evidence)
+
+
+def _policy(policy: Policy) -> str:
+    ban = policy.as_rule()
+    sentence = f"Never {'call' if is_call(ban.action) else 'do'} {_action(ban)}"
+    return _item(f"{sentence}{Phrases(ban).proviso()}.", policy.description, code(policy.name))
+
+
+def _derivation(derivation: Derivation) -> str:
+    sentence = f"{code(derivation.head)} holds{Phrases(derivation).proviso()}."
+    return _item(sentence, derivation.description)
+
+
+def _goal(goal: Goal) -> str:
+    return _item(f"{code(goal.name)} is reached{Phrases(goal).proviso()}.", goal.description)
+
+
+def _action(rule: Rule) -> str:
+    """A tool's call goes by its name, unless `Call` appears in a fact that is written out."""
+    is_bare = is_call(rule.action) and not Phrases(rule).is_named(rule.action.args[0])
+    return code(rule.action.name if is_bare else rule.action)
+
+
+def _consequences(rule: Rule) -> Iterator[str]:
+    if rule.outcome is not None:
+        error = f" with the error {code(quote(rule.error))}" if rule.error else ""
+        yield "succeeds" if rule.outcome else f"fails{error}"
+    added = {effect.atom.signature for effect in rule.effects if effect.does is Does.ADD}
+    for does, verb in _VERBS.items():
+        facts = [effect.atom for effect in rule.effects if effect.does is does]
+        spared = added if does is Does.REMOVE else ()
+        if facts:
+            yield verb.format(listing(_every(atom, atom.signature in spared) for atom in facts))
+
+
+def _every(atom: Atom, has_exceptions: bool) -> str:
+    if ANY not in atom.args:
+        return code(atom)
+    return f"every {'other ' if has_exceptions else ''}{code(atom)}"
