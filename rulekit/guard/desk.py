@@ -1,0 +1,128 @@
+"""What every front of the guard shares: its episodes, its worker, and what a fault leads to."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+from rulekit.beliefs.belief import Update
+from rulekit.errors import InputError, RulekitError
+from rulekit.exchange.calls.call import Call, Reply
+from rulekit.exchange.calls.conversation import Pending
+from rulekit.exchange.calls.mapping import Mapping
+from rulekit.guard.checks import Check
+from rulekit.guard.episodes import LiveEpisode, OpenCall
+from rulekit.guard.reasons import Case
+from rulekit.guard.referee import Referee
+from rulekit.guard.replies import plain
+from rulekit.guard.worker import Worker
+from rulekit.language.facts import excerpt
+
+REMEMBERED_EPISODES = 1000
+
+logger = logging.getLogger("rulekit")
+
+
+class Desk:
+    """Any thread may call these methods, but `ask`, which is for the worker's jobs."""
+
+    def __init__(
+        self,
+        worker: Worker[Referee],
+        mapping: Mapping,
+        today: Callable[[], date],
+        *,
+        fails_closed: bool,
+    ) -> None:
+        self.worker = worker
+        self._mapping, self._today, self._fails_closed = mapping, today, fails_closed
+        self._owner = object()
+        self._shared = self.episode(None, None)
+        self._named: OrderedDict[str, LiveEpisode] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @property
+    def current(self) -> LiveEpisode:
+        """The episode that the caller has entered, or else the one that all other calls share."""
+        return LiveEpisode.current(self._owner) or self._shared
+
+    def episode(self, name: str | int | None, group: str | int | None) -> LiveEpisode:
+        episode = LiveEpisode(self._owner, self._mapping, name, group)
+        if name is None:
+            return episode
+        with self._lock:
+            episode = self._named.setdefault(str(name), episode)
+            self._named.move_to_end(str(name))
+            if len(self._named) > REMEMBERED_EPISODES:
+                self._named.popitem(last=False)
+        if group is not None and str(group) != str(episode.group):
+            raise InputError(f"episode {excerpt(str(name))} has begun, so its group cannot change")
+        return episode
+
+    def ask(self, episode: LiveEpisode, call: Call) -> Pending:
+        return episode.conversation.ask(call, f"{self._today():%Y-%m-%d}")
+
+    def checking(self, tool: str, arguments: Any, warn: bool) -> Future[Check]:
+        if not (isinstance(tool, str) and tool):
+            raise InputError(f"a tool is named by a string, not {excerpt(repr(tool))}")
+        call = Call(tool, plain(arguments))
+        return self.worker.submit(partial(self._check, self.current, call, warn))
+
+    def check_case(self, episode: LiveEpisode, case: Case) -> Check:
+        try:
+            return self.worker.run(lambda referee: referee.check(episode, case, warn=True))
+        except Exception as fault:
+            return self.after_fault(case.subject, fault)
+
+    def recording(
+        self, subject: str, job: Callable[[Referee], list[Update]]
+    ) -> Future[list[Update]]:
+        """Nobody need wait for it, so a failure is logged."""
+
+        def report(done: Future[list[Update]]) -> None:
+            if fault := done.exception():
+                logger.warning("the guard could not record %s; %s", subject, _told(fault))
+
+        future = self.worker.submit(job, is_cancellable=False)
+        future.add_done_callback(report)
+        return future
+
+    def record_call(
+        self, call: OpenCall | None, reply: Reply | None, referee: Referee
+    ) -> list[Update]:
+        if call is None:
+            return []
+        if call.is_recorded:
+            raise InputError("this call was recorded already")
+        call.is_recorded = True
+        answered = call.episode.conversation.answer(call.pending, reply)
+        return referee.record(call.episode, call.pending.before, call.pending.action, *answered)
+
+    def is_ignored(self, tool: str) -> bool:
+        return self._mapping.is_ignored(tool)
+
+    def after_fault(self, subject: str, fault: Exception) -> Check:
+        outcome = "vetoed" if self._fails_closed else "allowed"
+        logger.warning(
+            "the guard could not check %s, and %s it; %s", subject, outcome, _told(fault)
+        )
+        return Check(subject, "veto" if self._fails_closed else "allow", fault=_told(fault))
+
+    def _check(self, episode: LiveEpisode, call: Call, warn: bool, referee: Referee) -> Check:
+        if self.is_ignored(call.tool):
+            return Check(call.tool)
+        pending = self.ask(episode, call)
+        try:
+            check = referee.check(episode, Case(pending.before, pending.action, call.tool), warn)
+        except Exception as fault:  # what the call reveals still matters to later ones
+            check = self.after_fault(call.tool, fault)
+        return replace(check, call=OpenCall(episode, pending))
+
+
+def _told(fault: BaseException) -> str:
+    return str(fault) if isinstance(fault, RulekitError) else f"{type(fault).__name__}: {fault}"
