@@ -84,7 +84,7 @@ FORMS = {
     + printed(
         2,
         tool("cancel_order", ASKED),
-        status={"status_code": "ERROR"},
+        status={"status_code": "ERROR", "description": "ValueError: already sent"},
         events=[{"name": "exception", "attributes": {"exception.message": "already sent"}}],
     ),
     "openinference": printed(1, INFERENCE | {"tool.name": "get_order", "output.value": ORDER})

@@ -171,12 +171,13 @@ def _arguments(recorded: Any) -> dict[str, Any] | None:
 
 
 def _reply(span: Span, result: Any) -> Reply:
-    content, kind = result_of(decoded(result)), span.get("error.type")
-    if span.failure is None and kind is None:
+    content = result_of(decoded(result))
+    if span.failure is None and span.get("error.type") is None:
         return Reply(content)
+    kind = span.get("error.type", "exception.type")
     if kind and not is_evidence(kind_of_error(str(kind))):
         return Reply(str(kind), True)
-    return Reply(span.failure or span.get("exception.message") or content or kind or "", True)
+    return Reply(span.get("exception.message") or span.failure or content or kind or "", True)
 
 
 def _day(span: Span) -> str | None:
