@@ -27,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from rulekit.beliefs.events import Status
+    from rulekit.beliefs.trust import is_on_trust
     from rulekit.exchange.replay import learn
     from rulekit.exchange.rule_files import chosen, rules_file
     from rulekit.report.summary import summarise
@@ -57,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
     printer = Printer(summary, full=args.all)
     printer.totals()
     printer.violations(listed=args.all)
+    printer.laws(b.rule for b in live if b.status is Status.COMMITTED and not is_on_trust(b))
     printer.near_misses()
     if args.all:
         printer.failures()

@@ -2,8 +2,8 @@
 
 import argparse
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,12 +12,14 @@ from rulekit.cli.tables import print_table
 from rulekit.language.words import count, printable
 
 if TYPE_CHECKING:
+    from rulekit.language.rules import Rule
     from rulekit.report.failures import Breach, Failure, Shown
     from rulekit.report.summary import Summary
 
 _T = TypeVar("_T")
 
 _ROWS, _WORST, _EPISODES, _STEPS, _FACTS = 10, 5, 3, 5, 3  # how many are shown without --all
+_HANG = 13  # under the text that follows a label
 _ACCEPTED = {True: "accepted", False: "refused", None: "outcome unknown"}
 _STANDINGS = {"committed": "", "hindsight": ", in hindsight", "unproven": ", which is unproven"}
 
@@ -56,6 +58,15 @@ class Printer:
         self._by_rule()
         self._worst()
 
+    def laws(self, rules: Iterable["Rule"]) -> None:
+        """The text of those that say when an action fails, since a learned name tells little."""
+        blamed = Counter(failure.rule for failure in self._summary.avoidable)
+        if vetoes := sorted((r for r in rules if r.can_veto), key=lambda r: -blamed[r.name]):
+            say("\nLaws: failure rules that have passed the gate.", style="bold")
+            for rule in self._first(vetoes, _ROWS):
+                say(f"  {rule.name}\n    {_one_line(rule)}")
+            self._more(vetoes, _ROWS, "")
+
     def near_misses(self) -> None:
         from rulekit.report.standing import lacks
 
@@ -67,7 +78,7 @@ class Printer:
         )
         for belief in self._first(beliefs, _ROWS):
             say(f"  {belief.name}: lacks {lacks(belief)}")
-            say(f"    {' '.join(' '.join(line) for line in belief.rule.lines())}")
+            say(f"    {_one_line(belief.rule)}")
         self._more(beliefs, _ROWS, "")
 
     def failures(self) -> None:
@@ -95,8 +106,8 @@ class Printer:
             by_policy[breach.policy].append(breach)
         for policy, own in sorted(by_policy.items(), key=lambda pair: -len(pair[1])):
             accepted = sum(breach.transition.ok is True for breach in own)
-            description = f" {printable(own[0].description)}" if own[0].description else ""
-            say(f"  {policy}: {len(own):,}, {accepted:,} accepted.{description}")
+            description = f"\n    {printable(own[0].description)}" if own[0].description else ""
+            say(f"  {policy}: {count(len(own), 'step')}, {accepted:,} accepted.{description}")
             if listed:
                 for breach in self._first(own, _STEPS):
                     say(self._breach(breach))
@@ -171,7 +182,7 @@ class Printer:
         return textwrap.fill(
             printable(line),
             max(width(), 40),
-            subsequent_indent=" " * 8,
+            subsequent_indent=" " * _HANG,
             max_lines=2,
             placeholder=" ...",
             break_on_hyphens=False,
@@ -183,6 +194,10 @@ class Printer:
     def _more(self, entries: Sequence[object], most: int, indent: str) -> None:
         if not self._full and len(entries) > most:
             say(f"  {indent}... and {len(entries) - most:,} more; --all lists them")
+
+
+def _one_line(rule: "Rule") -> str:
+    return " ".join(f"{keyword} {text}" for keyword, text in rule.lines())
 
 
 def _alike(failures: Sequence["Failure"]) -> list[list["Failure"]]:

@@ -56,7 +56,7 @@ class _Way:
     values: _Values
     grounds: list[Ground] = field(default_factory=list)
     is_met: bool | None = True
-    """None where unknown facts would decide."""
+    """None where unknown facts, or arithmetic, would decide."""
     links: list[Ground] = field(default_factory=list)
     """Those grounds that gave a variable its value."""
 
@@ -81,10 +81,13 @@ class Reader:
             self._derivations[derivation.head.signature].append(derivation)
 
     def grounds_of_failure(self, rule: Rule, binding: Binding) -> list[Ground]:
-        """Why a rule that can veto does so under this binding."""
+        """Why a rule that can veto does so under this binding.
+
+        Conditions tend to find things first and test them last, so the last one read comes first.
+        """
         values = {Variable(name): value for name, value in binding}
         way = self._best(rule.clauses()[-1].conditions, values, 0)[0]
-        return [ground for ground in dict.fromkeys(way.grounds) if ground.is_known_in(self._state)]
+        return [g for g in reversed(dict.fromkeys(way.grounds)) if g.is_known_in(self._state)]
 
     def _best(self, conditions: Sequence[Condition], values: _Values, depth: int) -> list[_Way]:
         """The ways to meet the conditions or, if there is none, the one that comes nearest."""
@@ -107,12 +110,13 @@ class Reader:
         return [_Way(values)]
 
     def _compare(self, comparison: Comparison, values: _Values, depth: int) -> _Way:
-        """One that computes is taken to hold, on the grounds of all that it counts or adds up."""
+        """One that computes may hold, on the grounds of all that it counts or adds up."""
         left, right = (values.get(a, a) if isinstance(a, Variable) else a for a in comparison.args)
         if isinstance(left, Value) and isinstance(right, Value):
             return _Way(values, is_met=compare(comparison.operator, left, right))
         counted = (self._best(each.literals, values, depth) for each in aggregates_in(comparison))
-        return _Way(values, [g for way in chain(*counted) if way.is_met for g in way.grounds])
+        ways = (way for way in chain(*counted) if way.is_met is not False)
+        return _Way(values, [ground for way in ways for ground in way.grounds], is_met=None)
 
     def _match(self, atom: Atom, values: _Values, depth: int) -> list[_Way]:
         pattern = _pattern(atom, values)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.report.test_summary import LOCKED, log, orders
@@ -39,7 +41,7 @@ def test_a_policy_violation_is_exit_1(rulekit, logged):
     logged(log("+-"), POLICY)
     done = rulekit("audit rules log")
     assert (done.code, done.err) == (1, "")
-    assert "patience: 2, 1 accepted. Never pull a locked door." in done.out
+    assert "patience: 2 steps, 1 accepted.\n    Never pull a locked door." in done.out
     assert "episode e0, step 2, accepted: pull(door_e0)" in done.out
     logged(log("+-")[:2], POLICY)
     assert rulekit("audit rules log").code == 0
@@ -53,6 +55,11 @@ def test_learn_gives_the_totals_and_the_near_misses(rulekit, logged):
     assert all(
         f"  {miss['name']}: lacks {miss['lacks']}" in done.out for miss in found["near_misses"]
     )
+
+
+def test_learn_spells_out_the_laws_of_failure(rulekit):
+    out = rulekit("learn doors.jsonl -o out").out
+    assert re.search(r"Laws: .*\n  take_fails\n    when take\(\w+\) if holding.* then fails\n", out)
 
 
 @pytest.mark.parametrize("columns", [60, 80, 120])

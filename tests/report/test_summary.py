@@ -128,6 +128,13 @@ def test_the_facts_are_found_however_the_rule_is_written(rules, facts):
     assert [s.fact for s in summarise(lived(log("--"), rules)).failures[0].against] == facts
 
 
+def test_a_sum_rests_on_all_that_it_adds_up():
+    rule = """rule r { when cancel(C) if order_id(C, O), sum(N for n(O, N)) > 2
+    unless n(O, M), M * 2 > 9 then fails }"""
+    failure = summarise(lived(orders("w1", "w2"), rule)).failures[0]
+    assert set(failure.against) == {Shown("n(w1, 1)", 0), Shown("n(w1, 2)", 0)}
+
+
 def test_a_repeat_needs_no_rule_but_the_same_situation():
     *_, pull = steps = episode("e")
     moved = State.of(["locked(door_e)", "oiled(door_e)"])
