@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from enum import Enum
+from math import inf
 
 from rulekit.engine.solving import Callback
 from rulekit.engine.symbols import SOME, Symbols
@@ -26,6 +27,11 @@ class Calculator(Symbols):
         self._domains: list[frozenset[int]] = []
         self._odd_numbers: dict[Amount | _Start, int] = {}
         self._odd: dict[int, Amount] = {SOME: Unknown()}
+        self._ceiling: float = inf
+
+    def allow(self, values: int) -> None:
+        """From now on, raise `OverflowError` once more than this many new values are computed."""
+        self._ceiling = len(self._values) + values
 
     def formula(self, node: Comparison | Expression) -> int:
         self._formulas.append(node)
@@ -57,6 +63,8 @@ class Calculator(Symbols):
         return self._odd[number] if number in self._odd else self.value(number)
 
     def _intern(self, amount: Amount | _Start) -> int:
+        if len(self._values) > self._ceiling:
+            raise OverflowError
         if isinstance(amount, Value):
             return self.number(amount)
         if amount not in self._odd_numbers:
@@ -75,7 +83,7 @@ class Calculator(Symbols):
 
     def _assign_true(self, *args: int) -> list[int]:
         amount = self._evaluate(*args)
-        return [self.number(amount)] if isinstance(amount, Value) else []
+        return [self._intern(amount)] if isinstance(amount, Value) else []
 
     def _assign_possible(self, *args: int) -> list[int]:
         amount = self._evaluate(*args)

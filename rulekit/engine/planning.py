@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from rulekit.engine.compiler import Compilation
 from rulekit.engine.situations import restrict, unknown_facts, values_in_sight
 from rulekit.engine.solving import Answer, solve
+from rulekit.errors import RunError
 from rulekit.language.facts import ANY, Fact
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal, Rule
 from rulekit.language.states import State
+from rulekit.language.words import count
+
+MAX_COMPUTED = 500
+"""The most new values that one search may compute. Its cost grows with their square."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +98,15 @@ class Planner:
     def _search(self, compiled: Compilation, lines: Sequence[str]) -> Answer | None:
         """Computed values multiply with every step, so with those, try short plans first."""
         encodings, tests = ["states", "risk", "expectations", "planning"], compiled.symbols.tests
+        compiled.symbols.allow(MAX_COMPUTED)
         for horizon in (*range(1, self.horizon if compiled.computes else 0), self.horizon):
-            answer = solve(encodings, [*lines, f"horizon({horizon})."], tests, self.seed)
+            try:
+                answer = solve(encodings, [*lines, f"horizon({horizon})."], tests, self.seed)
+            except OverflowError:
+                raise RunError(
+                    f"plans of {count(horizon, 'step')} could compute more than the limit of "
+                    f"{MAX_COMPUTED:,} values; offer fewer actions, or plan for a nearer goal"
+                ) from None
             if answer is not None:
                 return answer
         return None

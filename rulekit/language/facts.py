@@ -121,6 +121,7 @@ def parse_string(text: str) -> str:
     return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
+@lru_cache(maxsize=1 << 16)
 def format_value(value: Value) -> str:
     """The one spelling of a value that reads back as that value."""
     if not isinstance(value, str):

@@ -104,7 +104,7 @@ def _parse(piece: Span, problems: list[Diagnostic]) -> Sequence[Item | Import | 
 def _too_deep(tree: Tree[Token]) -> Token | None:
     """A token beyond the limit. Everything that follows walks expressions by recursion."""
     level: list[Tree[Token] | Token] = [tree]
-    for _ in range(MAX_NESTING + 4):  # the file, an item, a line and a comparison are free
+    for _ in range(MAX_NESTING + 5):  # file, item, line, comparison and operand are free
         level = [child for node in level if isinstance(node, Tree) for child in node.children]
         if not level:
             return None

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from rulekit.language.conditions import Aggregate, assignments, operands
+from rulekit.language.conditions import Aggregate, Known, assignments, operands, variables_in
 from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error
 from rulekit.language.facts import ANY, Signature
 from rulekit.language.graphs import components
@@ -83,7 +84,10 @@ def _bound(
         if isinstance(term, Aggregate):
             yield from _conjunction(term.literals, bound)
             inner = bound | dict.fromkeys(bound_by(term.literals))
-            yield from _bound(operands(term.term, term.term_span), inner, wildcards=False)
+            asked = variables_in(each for each in term.literals if isinstance(each, Known))
+            for found in _bound(operands(term.term, term.term_span), inner, wildcards=False):
+                hint = f"`known` binds nothing; did you mean `known {term.function}(...)`?"
+                yield replace(found, hint=hint) if Variable(found.span.text) in asked else found
         elif term is ANY and not wildcards:
             hint = "use a constant, or a variable that a condition binds"
             yield error("misplaced-wildcard", span, "`_` does not say which value is meant", hint)

@@ -123,6 +123,23 @@ class TestFormat:
         assert reopened(path) == expected
         assert sql(path, "SELECT * FROM notes", "PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
 
+    def test_a_file_from_before_policies_takes_them_and_rules_that_compute(
+        self, tmp_path, monkeypatch
+    ):
+        with monkeypatch.context() as older:
+            older.setattr(ledger, "MIGRATIONS", MIGRATIONS[:2])
+            with Beliefs(path := tmp_path / "l", learn=False) as beliefs:
+                for n in (1, 2):
+                    beliefs.episode(n).record(f"pay({n}e40)", [], ok=False, error="Too much")
+        with Beliefs(path) as beliefs:
+            beliefs.add("policy p { when pay(N) if N > count(coin(_)) }")
+            beliefs.add('rule r { when pay(N) if M = N / 8, M > 1 then fails "too much" }')
+            expected = beliefs.committed()
+        with Beliefs(path) as beliefs:
+            assert beliefs.committed() == expected
+        assert (len(expected.rules), len(expected.policies)) == (1, 1)
+        assert sql(path, "SELECT text FROM definitions") == [(str(expected.policies[0]),)]
+
     def test_a_failed_migration_is_undone(self, path, monkeypatch):
         twice = ("CREATE TABLE notes (text)",) * 2
         monkeypatch.setattr(ledger, "MIGRATIONS", [*MIGRATIONS, twice])

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from rulekit import Fact, State, parse_rules
+from rulekit import Fact, RunError, State, parse_rules
 from rulekit.engine.planning import Planner
 from tests.engine import generators, reference
 from tests.engine.shorthand import state
@@ -150,3 +150,43 @@ def test_plans_work_and_are_as_short_as_a_search_finds(seed):
         for action in plan.actions if plan else ():
             now = successor(program, now, action)
         assert (fact in now.true ^ start.true) == bool(plan)
+
+
+SHOP = """
+    rule buys { when buy(X) if price(X, P), cash(Old), New = Old - P requires New >= 0
+                then has(X), not cash(_), cash(New) }
+    rule works { when work if cash(Old), New = Old + 4 then not cash(_), cash(New) }
+    policy thrift { when buy(X) if count(has(_)) >= 2 }
+"""
+
+
+@pytest.mark.parametrize(
+    ("aim", "expected"),
+    [
+        ("has(pan)", "work work buy(pan)"),
+        ("cash(C), C * 2 = 7", "work buy(mug)"),
+        ("sum(P for has(X), price(X, P)) = 9", "work work buy(pan)"),
+        ("count(has(_)) = 3", None),
+    ],
+)
+def test_plans_compute(aim, expected):
+    facts = "cash(2); price(pan, 9); price(mug, 2.5); price(cup, 1)"
+    shop = planner(facts, SHOP, "work buy(pan) buy(mug) buy(cup)", horizon=5)
+    assert steps(shop.reach(goal(aim))) == expected
+
+
+def test_a_search_that_computes_too_many_values_says_so():
+    facts = "; ".join(f"price(i{n}, {2**n})" for n in range(30))
+    with pytest.raises(RunError, match="1 step could compute more than the limit of 500"):
+        planner(facts + "; at(a)").reach(goal("at(b), sum(P for price(_, P)) > 0"))
+
+
+def test_a_plan_looks_in_order_to_know():
+    assert steps(planner("at(a); ?in(_, b)").reach(goal("known in(_, b)"))) == "go(b) look(b)"
+
+
+def test_not_even_a_test_violates_a_policy():
+    doubt = rule("when take(key) then fails")
+    assert steps(planner("at(a)").test(doubt, overrule=True)) == "take(key)"
+    strict = planner("at(a)", HOUSE + "policy p { when take(_) if at(a) }")
+    assert steps(strict.test(doubt, overrule=True)) == "go(b) take(key)"
