@@ -50,6 +50,7 @@ _HINTS = {
     "?": "a variable starts with a capital letter",
 }
 _NEGATIONS = {"known": "unknown", "unknown": "known"}
+_AGGREGATES = "aggregates read: count(CONDITIONS), or sum, min or max(VALUE for CONDITIONS)"
 
 
 def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
@@ -77,7 +78,8 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
         hint = "close the block with `}`" if "RBRACE" in accepted else _unfinished(accepted, shape)
         return error("syntax", previous, f"expected {wanted} after {excerpt(previous.text)}", hint)
     message = f"expected {wanted}, found {excerpt(found.text)}"
-    hint = _hint(previous.text, found.text, accepted) or _unfinished(accepted, shape)
+    hint = _computing_hint(earlier.text, previous.text, found.text, accepted)
+    hint = hint or _hint(previous.text, found.text, accepted) or _unfinished(accepted, shape)
     return error("syntax", found, message, hint)
 
 
@@ -102,14 +104,29 @@ def _trailing_comma(comma: Span) -> Diagnostic:
 def _unfinished(accepted: set[str], shape: str) -> str:
     if {"COMMA", "CLOSE"} <= accepted:
         return "separate arguments with commas, and close the bracket"
-    return shape
+    return "close the bracket" if {"CLOSE", "PLUS"} <= accepted else shape
+
+
+def _computing_hint(earlier: str, previous: str, found: str, accepted: set[str]) -> str | None:
+    in_fact = {"COMMA", "CLOSE"} <= accepted and "PLUS" not in accepted
+    if previous in _NEGATIONS and earlier == "not":
+        return f"write `{_NEGATIONS[previous]}` for `not {previous}`"
+    if previous == "not" and earlier in _NEGATIONS:
+        return f"`{earlier}` takes a fact, and says nothing of whether it is true; remove `not`"
+    if found == "for" or "FOR" in accepted or (found == "{" and previous in ("count", "sum")):
+        return _AGGREGATES
+    if in_fact and (found in ("+", "*", "/") or (found == "-" and previous[:1].isupper())):
+        return "a fact takes no arithmetic; assign it to a variable first: if N = A + 1"
+    if found == "%" and "OPERATOR" in accepted and "COMMA" not in accepted:
+        return "the operators are `+`, `-`, `*` and `/`"
+    if found in ("<", ">") and {"COMMA", "PLUS"} <= accepted:
+        return "comparisons do not chain; write A < B, B < C"
+    if found == "unless" and "CLOSE" in accepted and "COMMA" not in accepted:
+        return "close the bracket; within an aggregate, negate a fact with `not`"
+    return None
 
 
 def _hint(previous: str, found: str, accepted: set[str]) -> str | None:
-    if previous in _NEGATIONS and found.isidentifier() and found not in _KEYWORDS:
-        return f"`{previous}` stands first; its opposite is `{_NEGATIONS[previous]}`"
-    if "FOR" in accepted and found in (",", ")"):
-        return "it takes a value and conditions: sum(P for price(_, P))"
     if found == "(" and previous[:1].isupper():
         return f"a fact starts with a small letter: write {excerpt(previous.lower())}"
     if found == "(" and "CLOSE" in accepted:
