@@ -10,7 +10,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 export PYTHONPATH=$here/..${PYTHONPATH:+:$PYTHONPATH}
 : "${ALFWORLD_DATA:?name the folder that holds the ALFWorld games}"
-export RULEKIT_MODEL_TIMEOUT=${RULEKIT_MODEL_TIMEOUT:-600}
+export RULEKIT_MODEL_TIMEOUT=${RULEKIT_MODEL_TIMEOUT:-1800}
 
 exec 3< <(exec "$here/local_model.sh" "$@")
 server=$!

@@ -5,14 +5,17 @@ from rulekit.language.facts import ANY, Fact, Pattern
 FAILED_BEFORE = Fact("failed_before")
 """This identical action has failed, and has not worked since."""
 
+SUCCEEDED_BEFORE = Fact("succeeded_before")
+SUCCEEDED = "succeeded"
+
 TODAY = "today"
 """The name of the fact that gives the date, where a log or a clock has one."""
 
 SCOPES = frozenset(
     [
         Pattern(FAILED_BEFORE.name),
-        Pattern("succeeded_before"),
-        *(Pattern(name, (ANY,)) for name in ("called", "succeeded", "succeeded_since")),
+        Pattern(SUCCEEDED_BEFORE.name),
+        *(Pattern(name, (ANY,)) for name in ("called", SUCCEEDED, "succeeded_since")),
     ]
 )
 """All that a history says. It is never in doubt."""
@@ -29,7 +32,7 @@ class History:
     def facts(self, action: Fact) -> set[Fact]:
         facts = set(self._named)
         if action in self._worked:
-            facts.add(Fact("succeeded_before"))
+            facts.add(SUCCEEDED_BEFORE)
         if (since := self._since_failure.get(action)) is not None:
             facts |= {FAILED_BEFORE, *(Fact("succeeded_since", (name,)) for name in since)}
         return facts
@@ -38,7 +41,7 @@ class History:
         """`ok` is None for a step that is no evidence, such as a time-out."""
         self._named.add(Fact("called", (action.name,)))
         if ok:
-            self._named.add(Fact("succeeded", (action.name,)))
+            self._named.add(Fact(SUCCEEDED, (action.name,)))
             self._worked.add(action)
             self._since_failure.pop(action, None)
             for names in self._since_failure.values():

@@ -51,8 +51,8 @@ def truth(state, text):
         ('"to": {"home": {"zip": 1}}', {'to(x, home, "x.to.home")', 'zip("x.to.home", 1)'}),
         ('"ways": [["a"]]', {'ways(x, "x.ways[0]")', 'item("x.ways[0]", a)'}),
         (
-            '"paid": [{"card_id": "c", "amount": 1}]',
-            {'paid(x, "x.paid[0]")', 'card_id("x.paid[0]", c)', 'amount("x.paid[0]", 1)'},
+            '"card_log": [{"card_id": "c"}]',
+            {'card_log(x, "x.card_log[0]")', 'card_id("x.card_log[0]", c)'},
         ),
     ],
 )

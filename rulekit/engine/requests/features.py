@@ -8,10 +8,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import combinations, product, starmap
 
 from rulekit.engine.requests.paths import DATE, Path, Request, Wording
 from rulekit.language.facts import ANY, Fact, Pattern, Value
+from rulekit.language.history import SUCCEEDED, SUCCEEDED_BEFORE
 from rulekit.language.rules import Atom, Comparison, Literal, Not, compare
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -140,7 +141,8 @@ def features_of(
     found = (
         *_values(seed, [path for path in paths if path != DATE], alike, others),
         *_presence(seed, given, others),
-        *_relations(seed, given, paths),
+        *_orderings(seed, given, paths),
+        *_matches(seed, given, others),
         *_history(seed, given, others),
     )
     return [feature for feature in dict.fromkeys(found) if feature.truth(seed)]
@@ -174,25 +176,41 @@ def _presence(seed: Request, given: Sequence[Path], others: Sequence[Request]) -
         yield from (Has(path, False) for path in absent if path != DATE)
 
 
-def _relations(seed: Request, given: Sequence[Path], paths: Sequence[Path]) -> Iterator[Feature]:
+def _orderings(seed: Request, given: Sequence[Path], paths: Sequence[Path]) -> Iterator[Feature]:
+    """An argument against any number or date, and any date against today's."""
     sorts = {path: _sort(seed.values(path)[0]) for path in paths}
-    lefts = [*given, *(p for p in paths if p not in given and sorts[p] == "date" and p != DATE)]
-    for left, right in product(lefts, paths):
-        is_mirrored = right in given and given.index(right) <= lefts.index(left)
-        if sorts[left] != sorts[right] or is_mirrored or (left not in given and right != DATE):
-            continue
-        if sorts[left] != "text":
+    known = [path for path in paths if path not in given]
+    pairs = (
+        *combinations(given, 2),
+        *product(given, known),
+        *product(known, sorts.keys() & {DATE}),
+    )
+    for left, right in pairs:
+        if left != right and sorts[left] == sorts[right] != "text":
             yield from (Compares(left, relation, right) for relation in ("<", ">", "<=", ">="))
-        elif right != DATE:
-            yield from (Compares(left, "=", right), Unlisted(left, right))
+
+
+def _matches(seed: Request, given: Sequence[Path], others: Sequence[Request]) -> Iterator[Feature]:
+    """An argument that equals another value, or that is missing from where it is usually found."""
+    yield from (Compares(left, "=", right) for left, right in _coincidences(seed, given))
+    for request in others:
+        yield from starmap(Unlisted, _coincidences(request, given))
+
+
+def _coincidences(request: Request, given: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
+    for path in given:
+        for value in request.values(path):
+            yield from ((path, other) for other in request.paths_to[value] if other != path)
 
 
 def _history(seed: Request, given: Sequence[Path], others: Sequence[Request]) -> Iterator[Feature]:
-    yield Did(Fact("succeeded_before"), True)
-    facts = (fact for request in (seed, *others) for fact in request.state.true)
-    for tool in sorted({fact.args[:1] for fact in facts if fact.name == "succeeded"}, key=repr):
-        for about, wanted in product([None, *given], [True, False]):
-            yield Did(Fact("succeeded", tool), wanted, about)
+    yield Did(SUCCEEDED_BEFORE, True)
+    for request, wanted in product((seed, *others), (True, False)):
+        for tool, *ids in request.successes:
+            paths: Sequence[Path | None] = (
+                [p for p in request.paths_to[ids[0]] if p in given] if ids else [None]
+            )
+            yield from (Did(Fact(SUCCEEDED, (tool,)), wanted, path) for path in paths)
 
 
 def _sort(value: Value) -> str:

@@ -8,7 +8,7 @@ from operator import eq
 from typing import NamedTuple
 
 from rulekit.language.facts import Fact, Value, all_about
-from rulekit.language.history import TODAY
+from rulekit.language.history import SUCCEEDED, TODAY
 from rulekit.language.rules import Atom, Term, Variable
 from rulekit.language.states import Transition
 
@@ -66,17 +66,13 @@ class Request:
         for fact in self.state.true:
             if fact.args:
                 self.about[fact.args[0]].append(fact)
+        self.successes = sorted((f.args for f in self.state.true if f.name == SUCCEEDED), key=repr)
         self.trails: dict[Path, list[Trail]] = {}
-        [call] = transition.action.args
-        # A tool that takes no argument is the subject of its own result.
-        tools = (f.args[0] for f in self.state.true if f.signature == ("succeeded", 1))
-        frontier = [(Path(), (call,)), *((Path(root=t), (t,)) for t in sorted(tools, key=str))]
-        for path, trail in frontier:  # it grows as it is walked
+        self.paths_to: dict[Value, list[Path]] = defaultdict(list)
+        for path, trail in self._walk():
             self.trails.setdefault(path, []).append(trail)
-            if len(frontier) < _MAX_TRAILS and len(path.steps) < _MAX_STEPS:
-                frontier += self._onward(path, trail)
-        if dates := [fact.args for fact in self.state.true if fact.signature == (TODAY, 1)]:
-            self.trails[DATE] = [(TODAY, *args) for args in dates]
+            if path.steps:
+                self.paths_to[trail[-1]].append(path)
 
     def values(self, path: Path) -> list[Value]:
         return [trail[-1] for trail in self.trails.get(path, ())]
@@ -94,10 +90,18 @@ class Request:
         trail = self.trails[path][0]
         return path.root is None and all(all_about(v) in self.state.complete for v in trail[:-1])
 
-    def _onward(self, path: Path, trail: Trail) -> Iterator[tuple[Path, Trail]]:
-        for name, args in sorted(self.about.get(trail[-1], ()), key=repr):
-            if len(args) in (2, 3) and name != "succeeded":
-                yield path.then(Step(name, args[1:-1])), (*trail, args[-1])
+    def _walk(self) -> list[tuple[Path, Trail]]:
+        """Breadth first. A tool that takes no argument is the subject of its own result."""
+        found = [(Path(), self.transition.action.args)]
+        found += ((Path(root=args[0]), args) for args in self.successes if len(args) == 1)
+        for path, trail in found:  # it grows as it is walked
+            if len(found) < _MAX_TRAILS and len(path.steps) < _MAX_STEPS:
+                for name, args in sorted(self.about.get(trail[-1], ()), key=repr):
+                    if len(args) in (2, 3) and name != SUCCEEDED:
+                        found.append((path.then(Step(name, args[1:-1])), (*trail, args[-1])))
+        return found + [
+            (DATE, (TODAY, *f.args)) for f in self.state.true if f.signature == (TODAY, 1)
+        ]
 
 
 request_of = lru_cache(maxsize=1024)(Request)

@@ -11,11 +11,11 @@ from rulekit.exchange.calls.names import tool_name
 from rulekit.exchange.calls.outcomes import error_in, kind_of_error
 from rulekit.exchange.calls.values import Json, cleaned, digest
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Value
-from rulekit.language.history import SCOPES, TODAY, History
+from rulekit.language.history import SCOPES, SUCCEEDED, TODAY, History
 from rulekit.language.states import State, is_evidence
 
 _UNKNOWN = frozenset([EVERYTHING])
-_CALLED_WITH = Pattern("succeeded", (ANY, ANY))
+_CALLED_WITH = Pattern(SUCCEEDED, (ANY, ANY))
 
 
 @dataclass(frozen=True, slots=True)

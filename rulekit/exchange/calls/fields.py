@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from rulekit.exchange.calls.mapping import Mapping
-from rulekit.exchange.calls.names import field_name, is_named_in, snake_case
+from rulekit.exchange.calls.names import field_name, is_named_after, snake_case
 from rulekit.exchange.calls.values import Json, digest
 from rulekit.language.facts import ANY, Fact, Pattern, Value, all_about, format_value
 
@@ -27,14 +27,14 @@ Fields = dict[tuple[Value, str], Field]
 
 def of_arguments(call: str, arguments: dict[str, Json], mapping: Mapping) -> Field:
     """A request says nothing of the world, so every object in it is a part of the call."""
-    writer, whole = _Writer(mapping, finds_things=False), Field()
+    writer, whole = _Writer(mapping, tool=None), Field()
     writer.part(whole, call, arguments)
     return whole
 
 
 def of_result(tool: str, arguments: dict[str, Json], result: Json, mapping: Mapping) -> Fields:
     """The fields of the thing that a result describes, or else of the question that it answers."""
-    writer = _Writer(mapping, finds_things=True)
+    writer = _Writer(mapping, tool)
     given = {key: value for key, value in arguments.items() if isinstance(value, Value)}
     members: dict[str, Json] = {} if result == "" else {tool: result}
     if isinstance(result, dict) and not writer.is_keyed_by_id(result):
@@ -54,9 +54,11 @@ def of_result(tool: str, arguments: dict[str, Json], result: Json, mapping: Mapp
 
 
 class _Writer:
-    def __init__(self, mapping: Mapping, *, finds_things: bool) -> None:
+    """`tool` gave the result that is written. It is None for arguments, which hold no things."""
+
+    def __init__(self, mapping: Mapping, tool: str | None) -> None:
         self.fields: Fields = {}
-        self._mapping, self._finds_things = mapping, finds_things
+        self._mapping, self._tool = mapping, tool
 
     def thing(self, subject: Value, members: Members) -> None:
         """Other results may tell more of a thing, so only the fields given here are complete."""
@@ -78,11 +80,11 @@ class _Writer:
 
     def own_id(self, members: Members, context: str) -> Value | None:
         """The id of the object itself, and not of something that it refers to."""
-        ids = self.ids(members) if self._finds_things else {}
+        ids = self.ids(members) if self._tool else {}
         keys = (
             *filter(self._mapping.is_named_id, ids),
             *(key for key in ids if snake_case(key) in ("id", "uuid")),
-            *(key for key in ids if is_named_in(key, context)),
+            *(key for key in ids if is_named_after(context, key, anywhere=context == self._tool)),
         )
         return ids[keys[0]] if keys else None
 
@@ -96,7 +98,7 @@ class _Writer:
         return next((each for each in candidates if each is not None), None)
 
     def is_keyed_by_id(self, members: dict[str, Json]) -> bool:
-        return bool(self._finds_things and members) and all(
+        return bool(self._tool and members) and all(
             isinstance(inner, dict) and (key in inner.values() or any(map(str.isdigit, key)))
             for key, inner in members.items()
         )

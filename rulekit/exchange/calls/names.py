@@ -29,8 +29,11 @@ def field_name(field: str) -> str:
     return name if is_name(name) and name not in _TAKEN else f"field_{name}"
 
 
-def is_named_in(field: str, context: str) -> bool:
-    """Whether `order_id` is the id that `orders`, or `get_order_details`, leads one to expect."""
-    stem = snake_case(field).rpartition("_")[0]
-    spellings = (stem, f"{stem}s", f"{stem}es", f"{stem[:-1]}ies")
-    return bool(stem) and any(f"_{word}_" in f"_{snake_case(context)}_" for word in spellings)
+def is_named_after(context: str, field: str, *, anywhere: bool) -> bool:
+    """Whether a name is about what an id identifies, as `open_orders` is for `order_id`.
+
+    `payment_history` holds no payments, so only a tool may have the word `anywhere` in its name.
+    """
+    stem, words = snake_case(field).rpartition("_")[0], f"_{snake_case(context)}_"
+    spellings = (f"_{word}_" for word in (stem, f"{stem}s", f"{stem}es", f"{stem[:-1]}ies"))
+    return bool(stem) and any(s in words if anywhere else words.endswith(s) for s in spellings)
