@@ -81,6 +81,8 @@ def folded(function, terms):
         return reduce(partial(arithmetic, "+"), terms, 0)
     if not terms or NO_VALUE in terms or len({isinstance(term, str) for term in terms}) > 1:
         return NO_VALUE
+    if any(isinstance(term, Untold) for term in terms):
+        return Untold()
     return min(terms) if function == "min" else max(terms)
 
 
@@ -202,7 +204,8 @@ class Situation:
 
     def _holds(self, condition, binding):
         if isinstance(condition, Comparison):
-            if inside([condition], Operation | Aggregate):
+            values = (binding.get(side, side) for side in condition.args)
+            if any(isinstance(value, Operation | Aggregate | Untold) for value in values):
                 sides = (self._value(side, binding) for side in condition.args)
                 return computed_comparison(condition.operator, *sides)
             return comparison(condition.operator, *(binding.get(t, t) for t in condition.args))

@@ -159,5 +159,12 @@ def test_a_long_log_keeps_its_order():
 
 def test_an_unknown_pattern_that_is_too_wide_is_refused():
     rule = "rule r { when go if p(A, B, C, D, E, F, G, H) then fails }"
+    listed = "; ".join(f"p{(n,) * 8}" for n in range(6))
     with pytest.raises(InputError, match="passes the limit"):
-        verdict(rule, "p(1, 2, 3, 4, 5, 6, 7, 8); ?p(_, _, _, _, _, _, _, _)", "go", "")
+        verdict(rule, f"{listed}; ?p(_, _, _, _, _, _, _, _)", "go", "")
+
+
+def test_an_unknown_argument_ranges_only_over_values_that_could_meet_it():
+    rule = "rule r { when go if p(A, B, C, D, E, F, G, H) then fails }"
+    before = "p(1, 2, 3, 4, 5, 6, 7, 8); ?p(_, _, _, _, _, _, _, _)"
+    assert verdict(rule, before, "go", "").finding == "inconclusive"
