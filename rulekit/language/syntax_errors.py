@@ -78,8 +78,11 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
         hint = "close the block with `}`" if "RBRACE" in accepted else _unfinished(accepted, shape)
         return error("syntax", previous, f"expected {wanted} after {excerpt(previous.text)}", hint)
     message = f"expected {wanted}, found {excerpt(found.text)}"
-    hint = _computing_hint(earlier.text, previous.text, found.text, accepted)
-    hint = hint or _hint(previous.text, found.text, accepted) or _unfinished(accepted, shape)
+    hint = (
+        _computing_hint(earlier.text, previous.text, found.text, accepted)
+        or _hint(previous.text, found.text, accepted)
+        or _unfinished(accepted, shape)
+    )
     return error("syntax", found, message, hint)
 
 
