@@ -73,7 +73,7 @@ def take_on_trust(
 
 def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:
     """What only the ledger can know to be wrong with a rule."""
-    derived = {derivation.head.signature for derivation in knowledge.definitions.derivations}
+    derived = knowledge.definitions.derived
     for atom in (effect.atom for effect in rule.effects if effect.atom.signature in derived):
         raise InputError(
             f"{atom.span}: the ledger derives `{atom.name}`, so no action can change it directly"

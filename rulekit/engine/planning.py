@@ -69,7 +69,7 @@ class Planner:
         lines = [*compiled.lines, *aim, f"trusted(0..{len(trusted) - 1})."]
         lines += (f"policy({len(rules) + i})." for i in range(len(orders)))
 
-        state = restrict(self.state, compiled.reads)
+        state = restrict(self.program, self.state, compiled.reads)
         lines += (f"listed(0,{term(fact)})." for fact in sorted(state.true, key=repr))
         for fact in unknown_facts(compiled, state, self.actions):
             lines.append(f"unknown(0,{term(fact)}).")

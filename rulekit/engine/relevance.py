@@ -1,6 +1,7 @@
 """The facts that some rules could read or write, once the action is given."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from rulekit.engine.demand import demanded
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
@@ -44,7 +45,8 @@ class Relevance:
         if not state.unknown:
             return State(kept(state.true))
         if EVERYTHING in state.unknown:
-            unknown = [pattern for patterns in wanted.values() for pattern in patterns]
+            derived, every = self._program.derived, chain.from_iterable(wanted.values())
+            unknown = [p for p in every if (p.name, len(p.args)) not in derived]
         else:
             pairs = ((u, pattern) for u in state.unknown for pattern in wanted.get(u.name, ()))
             unknown = [_meet(one, other) for one, other in pairs if one.overlaps(other)]

@@ -22,13 +22,14 @@ Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
 
 
-def restrict(state: State, signatures: Collection[Signature]) -> State:
+def restrict(program: Program, state: State, signatures: Collection[Signature]) -> State:
     """The part of a state that is about these predicates."""
     true = frozenset(fact for fact in state.true if (fact.name, len(fact.args)) in signatures)
     if not state.unknown:
         return State(true)
     if EVERYTHING in state.unknown:
-        unknown = frozenset(Pattern(name, (ANY,) * arity) for name, arity in signatures)
+        observed = set(signatures) - program.derived
+        unknown = frozenset(Pattern(name, (ANY,) * arity) for name, arity in observed)
     else:
         unknown = frozenset(p for p in state.unknown if (p.name, len(p.args)) in signatures)
     false = frozenset(fact for fact in state.false if fact.signature in signatures)

@@ -114,7 +114,7 @@ def _beneath_derived(
     definitions: Program, clause: Rule, binding: Binding, state: State
 ) -> list[Literal]:
     """The facts that decide the derived conditions, whose names alone tell an agent little."""
-    derived = {derivation.head.signature for derivation in definitions.derivations}
+    derived = definitions.derived
     own = {atom.signature for atom in atoms_in(clause.conditions)}
     if derived.isdisjoint(own):
         return []

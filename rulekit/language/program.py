@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from rulekit.language.facts import Signature
 from rulekit.language.rules import Derivation, Goal, Policy, Rule
 from rulekit.language.vocabulary import Declaration, Type, Vocabulary
 
@@ -34,6 +35,11 @@ class Program:
             ),
             tuple(item for item in items if isinstance(item, Policy)),
         )
+
+    @property
+    def derived(self) -> set[Signature]:
+        """The predicates with a `derive` block. A lone `_` among the unknown leaves these out."""
+        return {derivation.head.signature for derivation in self.derivations}
 
     def __str__(self) -> str:
         declarations = "\n".join(map(str, self.vocabulary))

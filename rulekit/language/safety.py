@@ -27,7 +27,7 @@ _Bound = dict[Variable, None]  # a set that keeps its order, so that hints are t
 
 
 def check_safety(program: Program) -> Iterator[Diagnostic]:
-    derived = {derivation.head.signature for derivation in program.derivations}
+    derived = program.derived
     for rule in program.rules:
         bound = dict.fromkeys(rule.variables)
         yield from _conjunction((rule.action, *rule.conditions, *rule.requires), {})

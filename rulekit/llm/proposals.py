@@ -69,7 +69,7 @@ class Words:
 
     def _strangers(self, rule: Rule) -> Iterator[str]:
         """Without declarations the checker accepts any name, and such a rule would never apply."""
-        derived = {derivation.head.signature for derivation in self.definitions.derivations}
+        derived = self.definitions.derived
         facts = (*atoms_in((*rule.conditions, *rule.requires)), *(e.atom for e in rule.effects))
         for keyword, seen in self._undeclared().items():
             for atom in [rule.action] if keyword == "action" else facts * self.closed:

@@ -9,7 +9,7 @@ from rulekit.engine.policies import violations
 
 @pytest.fixture(scope="module")
 def bookings(outside_data):
-    log = read_log(outside_data / "tool-logs" / "tau-bench-airline.json")
+    log = read_log(outside_data("tool-logs/tau-bench-airline.json"))
     return [step for step in log if step.action.name.startswith(("book", "update", "cancel"))]
 
 

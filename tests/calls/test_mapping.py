@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from rulekit import Fact, InputError, Transition
+from rulekit import Fact, InputError, Transition, parse_rules, predict
 from rulekit.exchange.calls.call import Call, Reply
 from rulekit.exchange.calls.conversation import Conversation
 from rulekit.exchange.calls.mapping import Mapping
@@ -231,3 +231,13 @@ def test_a_bad_mapping_file_is_explained(tmp_path, text, message):
     (tmp_path / "m.toml").write_text(text)
     with pytest.raises(InputError, match=f"m.toml: .*{message}"):
         Mapping.load(tmp_path / "m.toml")
+
+
+@pytest.mark.parametrize(("profile", "ok"), [({"tier": "basic"}, False), ({"age": 3}, None)])
+def test_a_derived_fact_is_false_once_what_it_rests_on_is_known(profile, ok):
+    program = parse_rules(
+        "derive favoured(User) { if tier(User, gold) }"
+        "rule r { when book(Call) if user_id(Call, User), not favoured(User) then fails }"
+    )
+    _, step = play(("get_user", {"user_id": "u"}, profile), ("book", {"user_id": "u"}, ""))
+    assert predict(program, step.before, step.action).ok is ok

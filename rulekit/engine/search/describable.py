@@ -42,7 +42,7 @@ def _with_derived(program: Program, states: Sequence[State]) -> list[State]:
             )
             for state in states
         ]
-    heads = {derivation.head.signature for derivation in program.derivations}
+    heads = program.derived
     if not heads:
         return list(states)
     # Where every fact is unknown unless listed, only what is derived to be true is news.
@@ -50,7 +50,10 @@ def _with_derived(program: Program, states: Sequence[State]) -> list[State]:
     compiled = Compilation(program, derive=heads, derive_unknown=doubts)
     lines = list(compiled.lines)
     for s, state in enumerate(states):
-        lines += (f"situation({s}).", *encode(compiled, s, restrict(state, compiled.reads)))
+        lines += (
+            f"situation({s}).",
+            *encode(compiled, s, restrict(program, state, compiled.reads)),
+        )
     answer = deduce(["states", "derived"], lines, compiled.symbols.tests)
     true, unknown = defaultdict(set), defaultdict(set)
     for s, *numbers in answer["derived_true"]:
