@@ -1,7 +1,8 @@
 """Falsifiable environment knowledge for agents.
 
-The names here and those of `rulekit.llm` are the public API; other modules may change. Each name
-is imported on first use, so that `rulekit check` loads neither the solver nor the graph library.
+The names here and those of `rulekit.llm` and `rulekit.guard` are the public API; other modules may
+change. Each name is imported on first use, so that `rulekit check` loads neither the solver nor the
+graph library.
 """
 
 from importlib import import_module
@@ -19,7 +20,12 @@ if TYPE_CHECKING:
     from rulekit.errors import InputError as InputError
     from rulekit.errors import RulekitError as RulekitError
     from rulekit.errors import RunError as RunError
+    from rulekit.exchange.importing import import_logs as import_logs
     from rulekit.exchange.logs import read_log as read_log
+    from rulekit.exchange.packs import Pack as Pack
+    from rulekit.exchange.packs import import_pack as import_pack
+    from rulekit.exchange.packs import merge_packs as merge_packs
+    from rulekit.exchange.packs import rename_pack as rename_pack
     from rulekit.exchange.replay import audit as audit
     from rulekit.exchange.replay import learn as learn
     from rulekit.language.diagnostics import Diagnostic as Diagnostic
@@ -36,6 +42,7 @@ if TYPE_CHECKING:
     from rulekit.loop.world import Observation as Observation
     from rulekit.loop.world import World as World
     from rulekit.report.story import why as why
+    from rulekit.report.summary import summarise as summarise
     from rulekit.worlds.streams import run as run
 
 _EXPORTS = {
@@ -46,7 +53,9 @@ _EXPORTS = {
     "engine.gate": ["Gate"],
     "engine.prediction": ["Prediction", "predict"],
     "errors": ["InputError", "RulekitError", "RunError"],
+    "exchange.importing": ["import_logs"],
     "exchange.logs": ["read_log"],
+    "exchange.packs": ["Pack", "import_pack", "merge_packs", "rename_pack"],
     "exchange.replay": ["audit", "learn"],
     "language.diagnostics": ["Diagnostic", "RuleError"],
     "language.facts": ["Fact"],
@@ -57,6 +66,7 @@ _EXPORTS = {
     "language.states": ["State", "Transition"],
     "loop.world": ["Observation", "World"],
     "report.story": ["why"],
+    "report.summary": ["summarise"],
     "worlds.streams": ["run"],
 }
 _HOMES = {name: f"rulekit.{module}" for module, names in _EXPORTS.items() for name in names}

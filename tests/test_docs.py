@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -53,3 +54,11 @@ def test_links_lead_somewhere(source):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_every_package_ships():
+    listed = tomllib.loads(page("pyproject.toml"))["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(p.relative_to(ROOT).parent.parts) for p in ROOT.glob("rulekit/**/__init__.py")
+    }
+    assert found - set(listed) == set()

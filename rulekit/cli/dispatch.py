@@ -13,8 +13,13 @@ from rulekit.cli import (
     check,
     compare,
     demo,
+    export,
     extract,
+    facts,
+    import_,
     learn,
+    mcp,
+    pack,
     predict,
     propose,
     run,
@@ -27,13 +32,18 @@ from rulekit.language.diagnostics import RuleError, nearest
 from rulekit.language.words import printable
 
 _COMMANDS = {
-    module.__name__.rpartition(".")[2]: module
+    module.__name__.rpartition(".")[2].rstrip("_"): module
     for module in (
         check,
         audit,
         learn,
         predict,
+        import_,
+        facts,
         why,
+        pack,
+        export,
+        mcp,
         run,
         compare,
         extract,
