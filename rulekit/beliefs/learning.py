@@ -20,6 +20,7 @@ from rulekit.engine.verdicts import Finding, Result, Verdict, judge, results
 from rulekit.language.rules import Rule
 from rulekit.language.states import Transition
 from rulekit.language.subsumption import equivalent
+from rulekit.language.view import has_history
 
 INDUCER = "inducer"
 
@@ -62,7 +63,10 @@ def explain_surprises(knowledge: Knowledge, at: int, verdicts: Mapping[str, Verd
         for rule in generalisations(knowledge, at, offered, sound):
             surprises = _offer(knowledge, rule, at, surprises)
         withdraw_narrower(knowledge, at)
-        if offered and not has_succeeded_enough(_uses(knowledge, transition)):
+        # With a history to draw on as well, the search finds some accident to fit any failure.
+        if offered and (
+            has_history(transition.before) or not has_succeeded_enough(_uses(knowledge, transition))
+        ):
             surprises = [surprise for surprise in surprises if surprise is not False]
     for _ in range(_SEARCHES_PER_TRANSITION):
         if not surprises:

@@ -20,6 +20,11 @@ thing is in whatever the agent is at.
 """
 
 
+def has_history(state: State) -> bool:
+    """Whether it says what its episode has done so far, as an imported transcript's states do."""
+    return any(fact.name in _HISTORY for fact in state.true)
+
+
 class View:
     def __init__(self, vocabulary: Vocabulary, state: State) -> None:
         self.vocabulary, self.state = vocabulary, state
