@@ -6,6 +6,7 @@ its authority for the rare situations in which it differs from the law.
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from rulekit.beliefs import repeats
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Status, Succeeded
 from rulekit.beliefs.knowledge import Knowledge
@@ -59,13 +60,19 @@ def _fitted_until(belief: Belief) -> int:
     return belief.refutations[-1].position if len(belief.refutations) > 1 else belief.origin or 0
 
 
+def _may_be_withdrawn(knowledge: Knowledge, belief: Belief) -> bool:
+    """Among many things, whatever patched the repeat hypothesis is most likely an accident."""
+    is_patched_repeat = belief.author == repeats.AUTHOR and bool(belief.refutations)
+    is_guess = is_patched_repeat and knowledge.definitions.vocabulary.is_for_glimpses
+    return (is_guess or belief.author == INDUCER) and belief.origin is not None  # not from a pack
+
+
 def _prune(knowledge: Knowledge, ranked: Iterable[Belief], explained: _Explained, at: int) -> None:
     better: list[Belief] = []
     for belief in (belief for belief in ranked if belief.is_live):
         own = {pair for pair in explained[belief] if pair[0] >= _fitted_until(belief)}
         is_covered = own and not own.difference(*(explained[other] for other in better))
-        is_own = belief.author == INDUCER and belief.origin is not None  # and not from a pack
-        if is_own and is_covered and not belief.streak:
+        if _may_be_withdrawn(knowledge, belief) and is_covered and not belief.streak:
             heir = max(better, key=lambda other: len(own & explained[other]))
             evidence = tuple(sorted({position for position, _ in own}))
             retire(knowledge, belief, at, "better rules explain all that it explains", evidence)

@@ -85,6 +85,18 @@ def test_a_refusal_is_blamed_on_what_set_it_apart_from_three_episodes(failure, c
     assert generalise(VOCABULARY, [*successes[:2], failure], [False]) == []
 
 
+def test_a_refusal_may_be_blamed_on_a_thing_that_is_not_there():
+    def walk(station, exists=True):
+        before = state(f"station({station}); model({station}, {station})" if exists else "tool(t)")
+        return Transition(station, 0, before, Fact("walk", (station,)), before, exists)
+
+    history = [*map(walk, ("bench", "rack", "bin")), walk("moon", exists=False)]
+    [failure] = generalise(VOCABULARY, history, [False])
+    [success] = generalise(VOCABULARY, [*history, walk("sill")], [True])
+    assert list(map(str, failure.conditions)) == ["not station(Station)"]
+    assert list(map(str, success.conditions)) == ["station(Station)"]
+
+
 @pytest.mark.parametrize(
     ("action", "shown", "expected"),
     [

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from benchmarks.transcripts import part_of
-from rulekit import Fact, learn, load_rules, read_log
+from rulekit import Beliefs, Fact, learn, load_rules, read_log
 from rulekit.engine.prediction import predict_each
+from rulekit.exchange.formats.transcripts.definitions import with_history
+from rulekit.llm.worlds import load_definitions
 from tests.transcripts.test_layouts import OPENING
 
 DESK = "> go to desk 1\nOn the desk 1, you see a pen 1."
@@ -86,6 +88,13 @@ def test_a_refusal_to_go_to_a_possible_neighbour_is_no_evidence(play):
     ]
 
 
+def test_the_agent_is_at_a_neighbour_that_a_refusal_has_shown(play):
+    _, first, again, back = play(DESK, "go to safe 1", "go to safe 1", TAKE)
+    assert [truth(step.before, "at(safe_1)") for step in (first, again)] == [False, True]
+    assert again.is_evidence
+    assert truth(back.before, "at(desk_1)") is True
+
+
 def test_an_unknown_reply_is_no_evidence_and_leaves_the_state_unknown(play, caplog):
     _, odd, cut = play(DESK, "> take pen 1 from desk 1\nGot it!", "> go to safe 1\n")
     assert [(step.ok, step.error) for step in (odd, cut)] == [(None, "unobserved")] * 2
@@ -116,3 +125,19 @@ def test_rules_from_a_few_real_games_foresee_the_failures_of_others(outside_data
     alarms = [step.ok for step, said in zip(steps, found, strict=True) if said.ok is False]
     assert alarms.count(False) >= 0.98 * len(alarms)
     assert alarms.count(False) >= 0.6 * sum(step.ok is False for step in steps) > 0
+
+
+def test_a_repeat_rule_that_needed_patching_gives_way_to_the_law(read):
+    def game(n, *turns):
+        opening = OPENING.replace("safe 1", f"safe {n}")
+        return "\n".join([opening, *turns, ""]).replace("safe N", f"safe {n}")
+
+    refused = "> open safe N\nNothing happens."
+    opens = "> go to safe N\nThe safe N is closed.\n> open safe N\nYou open the safe N."
+    games = [game(n, refused, refused, opens) for n in range(1, 9)]
+    beliefs = Beliefs()
+    beliefs.add(with_history(load_definitions("alfworld")))
+    beliefs.record(read("".join(games)))
+    failures = [rule for rule in beliefs.committed().rules if rule.outcome is False]
+    assert [list(map(str, rule.conditions)) for rule in failures] == [["not at(Receptacle)"]]
+    assert beliefs["open_fails_again"].support > 0

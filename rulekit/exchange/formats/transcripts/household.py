@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rulekit.exchange.formats.transcripts.scripts import ROOM, Script, Turn
 from rulekit.exchange.formats.transcripts.steps import MALFORMED, UNOBSERVED, Move
-from rulekit.language.facts import Fact
+from rulekit.language.facts import Fact, Value
 from rulekit.language.reports import Report
 from rulekit.worlds.alfworld.commands import (
     NAME,
@@ -39,22 +39,50 @@ def opening_of(script: Script) -> Report | None:
 def moves_of(script: Script, opening: Report | None) -> Iterator[Move]:
     replies = [turn.reply for turn in script.turns]
     dialects = [d for d, sign in _SIGNS.items() if any(map(sign.match, replies))] or list(Dialect)
-    places = {fact.args for fact in opening.true} if opening else set()
-    here: Fact | None = None
+    spots = _Spots(opening)
     for turn in script.turns:
         action, report = action_in(turn.command), _report(turn)
         if action is None:
             yield Move.unparsed(turn.command, report, attempt_in(turn.command))
-        elif not report or report.ok:
-            here = action if action.name == "goto" else here
-            yield Move(action, report)
+            continue
+        given, error = spots.facing(action), None
+        if report is None or report.ok:
+            spots.follow(report)
         elif all(turn.command != command_for(action, dialect) for dialect in dialects):
-            yield Move(action, report, MALFORMED)  # the other dialect's word for it
-        else:
-            # The engine refuses to go where the agent already is, and receptacles may share a
-            # spot. No text shows which do, so such a refusal is no evidence about `goto`.
-            may_be_there = action.name == "goto" and action != here and action.args in places
-            yield Move(action, report, UNOBSERVED if may_be_there else None)
+            error = MALFORMED
+        elif action.name == "goto" and spots.join(action.args[0]):
+            error = UNOBSERVED
+        yield Move(action, report, error, given)
+
+
+class _Spots:
+    """Receptacles may share a spot. Only a refusal to go from one to the other shows it."""
+
+    def __init__(self, opening: Report | None) -> None:
+        listed = (fact.args[0] for fact in opening.true) if opening else ()
+        self._spots = {receptacle: {receptacle} for receptacle in listed}
+        self._here: Value | None = None
+
+    def follow(self, report: Report | None) -> None:
+        arrivals = (f.args[0] for f in report.true if f.name == "at") if report else [None]
+        self._here = next(iter(arrivals), self._here)
+
+    def join(self, refused: Value) -> bool:
+        """Whether a refusal to go there showed a new neighbour, which no rule could foresee."""
+        if refused not in self._spots or refused == self._here:
+            return False
+        if self._here in self._spots:
+            spot = self._spots[refused] | self._spots[self._here]
+            self._spots |= dict.fromkeys(spot, spot)
+        return True
+
+    def facing(self, action: Fact) -> Report | None:
+        """`at` has room for one receptacle, so it moves to the neighbour that a command names."""
+        for thing in action.args:
+            if thing != self._here and self._here in self._spots.get(thing, ()):
+                self._here = thing
+                return Report.of([Fact("at", (thing,))])
+        return None
 
 
 def _report(turn: Turn) -> Report | None:

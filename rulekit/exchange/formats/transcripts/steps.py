@@ -17,11 +17,15 @@ _BARE_REFUSAL = Report(ok=False)
 
 
 class Move(NamedTuple):
-    """A command and its reply, once read. `report` is None if the reply could not be."""
+    """A command and its reply, once read. `report` is None if the reply could not be.
+
+    `given` is what earlier replies imply for this command, and none of them said.
+    """
 
     action: Fact
     report: Report | None
     error: str | None = None
+    given: Report | None = None
 
     @classmethod
     def unparsed(cls, command: str, report: Report | None, action: Fact | None = None) -> "Move":
@@ -44,8 +48,10 @@ def steps_of(
     situation.update(opening or Report())
     strangers = _strangers(vocabulary, listed if opening else ())
     state = situation.state
-    for action, report, error in moves:
-        before = state
+    for action, report, error, given in moves:
+        if given:
+            situation.update(given)
+        before = situation.state if given else state
         if report is None:
             situation.forget()
         else:
