@@ -1,5 +1,7 @@
 """One game, written down in each of the ways that agents' logs have."""
 
+import json
+
 import pytest
 
 from rulekit import InputError
@@ -48,6 +50,7 @@ LAYOUTS = {
     "banner": f"-= Welcome to TextWorld, ALFRED! =-\n\n{PLAIN}STATUS: OK\n> ",
     "examples": PROMPT + PLAIN,
     "windows": PLAIN.replace("\n", "\r\n"),
+    "pasted": PLAIN.replace(" 1", "\N{NO-BREAK SPACE}1"),
     "record": {"id": 7, "prompt": PLAIN, "output": PLAIN},
     "nested": {"runs": [{"log": {"traj": PLAIN.splitlines()}}]},
     "opening apart": {"observation": OPENING, "traj": written("> {do}\n{reply}", "")},
@@ -91,6 +94,11 @@ def test_the_group_is_the_name_of_the_game(read):
     steps = read([{"name": "g", "traj": PLAIN}] * 2 + [{"name": "g", "group": 3, "traj": PLAIN}])
     assert len({step.episode for step in steps}) == 3
     assert [step.group for step in steps[::3]] == ["g", "g", 3]
+
+
+def test_faulty_json_is_not_taken_for_a_text_without_commands(read):
+    with pytest.raises(InputError, match="JSON has no comments"):
+        read(f"// a run\n{json.dumps({'traj': PLAIN})}")
 
 
 def test_a_record_without_a_transcript_is_named_or_skipped(read):

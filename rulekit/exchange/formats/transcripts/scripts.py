@@ -78,7 +78,8 @@ class Script(NamedTuple):
 
 def lines_of(text: str) -> list[Line]:
     """The examples in a prompt are left blank."""
-    return [Line.of(line) for line in _without_examples(re.split(r"\r\n?|\n", text))]
+    lines = re.split(r"\r\n?|\n", text.replace("\N{NO-BREAK SPACE}", " "))
+    return [Line.of(line) for line in _without_examples(lines)]
 
 
 def scripts_in(lines: Sequence[Line]) -> list[Script]:

@@ -25,14 +25,16 @@ logger = logging.getLogger("rulekit")
 
 class _Text(Format):
     def recognizes_text(self, start: str, reading: Reading) -> bool:
-        return any(self._fits(script, reading) for script in scripts_in(lines_of(start)))
+        scripts = scripts_in(lines_of(start))
+        return any(script.turns and self._fits(script, reading) for script in scripts)
 
     def recognizes_record(self, value: Any, reading: Reading) -> bool:
         found = held_in([value], bare=reading.world is not None)
         return any(self._fits(held.script, reading) for held in found)
 
     def read_text(self, text: str, file: str, reading: Reading) -> Iterator[Transcript]:
-        if not (scripts := scripts_in(lines_of(text))):
+        scripts = scripts_in(lines_of(text))
+        if not any(script.turns for script in scripts):
             raise InputError(f"{file}: {_NO_COMMAND}")
         read = self._reader(file, reading)
         for script in scripts:
