@@ -21,8 +21,9 @@ vague(at_least(N)) :- amount(_, at_least(N)).
 % Arithmetic on text has no value. A result that could pass 32 bits is unknown.
 operands((L, Op, R), A, Op, B) :- needs((L, Op, R)), amount(L, A), amount(R, B).
 numeric(E, A, Op, B) :- operands(E, A, Op, B), sort(A, number), sort(B, number).
-too_big(E) :- numeric(E, A, ("+"; "-"), B), |A| > 2147483647 - |B|.
-too_big(E) :- numeric(E, A, "*", B), B != 0, |A| > 2147483647 / |B|.
+room(E, 2147483647 - |B|) :- numeric(E, _, ("+"; "-"), B).
+room(E, 2147483647 / |B|) :- numeric(E, _, "*", B), B != 0.
+too_big(E) :- numeric(E, A, _, _), room(E, Most), |A| > Most.
 amount(E, A + B) :- numeric(E, A, "+", B), not too_big(E).
 amount(E, A - B) :- numeric(E, A, "-", B), not too_big(E).
 amount(E, A * B) :- numeric(E, A, "*", B), not too_big(E).

@@ -25,8 +25,9 @@ def symbol(value):
     """A value as the header of an export says to write it."""
     if value is ANY:
         return clingo.Function("_any")
-    if isinstance(value, int):
-        return clingo.Number(value)
+    if not isinstance(value, str):
+        assert value == int(value)
+        return clingo.Number(int(value))
     is_name = re.fullmatch(r"[a-z]\w*", value, re.ASCII) and value != "not"
     return clingo.Function(value) if is_name else clingo.String(value)
 
@@ -50,7 +51,7 @@ def answer(text, state, action):
     control.add(text + "".join(f"{key}({term(f)})." for key in given for f in given[key]))
     control.ground()
     control.solve(on_model=lambda model: models.append(model.symbols(shown=True)))
-    assert not messages
+    assert not messages, messages
     (model,), shown = models, defaultdict(set)
     for atom in model:
         shown[atom.name].add(atom.arguments[0])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rulekit import InputError
+from rulekit import Beliefs, InputError
 from rulekit.exchange.export import export
 
 PACK = Path(__file__).parents[2] / "agents/packs/alfworld.json"
@@ -98,3 +98,9 @@ def test_bad_input_is_refused_and_changes_nothing(rulekit, write, folder, line, 
 def test_the_function_refuses_an_unknown_format():
     with pytest.raises(InputError, match="use one of pddl, asp, markdown, json"):
         export("doors.rules", "yaml")
+
+
+def test_a_ledger_gives_its_policies(rulekit):
+    with Beliefs("orders.db") as beliefs:
+        beliefs.add("policy gentle { when kick(_) }")
+    assert "- Never do `kick(_)`." in rulekit("export orders.db --to markdown").out

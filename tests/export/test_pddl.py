@@ -63,7 +63,7 @@ def agree(program, values, states):
 
     cases = [(s, Fact("act", args)) for s in states for args in product(values, repeat=2)]
     for (state, action), after in zip(cases, successors(kept, cases), strict=True):
-        objects = dict.fromkeys(values, "object")
+        objects = dict.fromkeys(values, "any" if "any" in domain.parents else "object")
         for kind in ("thing", "key", "door"):
             objects |= {f.args[0]: kind for f in state.true if f.name == kind in domain.parents}
         found = domain.successor(objects, listed(state.true), *action)

@@ -11,6 +11,7 @@ from rulekit.language.rules import (
     Aggregate,
     Atom,
     Comparison,
+    Derivation,
     Expression,
     Known,
     Literal,
@@ -80,10 +81,11 @@ class Phrases:
     def __init__(self, block: Block) -> None:
         self._block = block
         action = block.action if isinstance(block, Rule | Policy) else Atom("")
-        self._has_fields = is_call(action)
+        heads = [block.head] if isinstance(block, Derivation) else []
+        self._has_fields = is_call(action) or any(CALL in head.args for head in heads)
         self._given = bound_by([action])
         self._paths: dict[Term, str] = {CALL: "the call"} if self._has_fields else {}
-        effects = [effect.atom for effect in block.effects] if isinstance(block, Rule) else []
+        effects = [effect.atom for effect in block.effects] if isinstance(block, Rule) else heads
         self._uses = Counter(terms_in([*block.conditions, *effects]))
         spelt_out = [*effects, *(atom for atom in facts_in(block) if len(atom.args) != 2)]
         self._named = set(variables_in(spelt_out))

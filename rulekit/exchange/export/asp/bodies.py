@@ -15,7 +15,7 @@ from rulekit.exchange.export.asp.terms import (
     statement,
 )
 from rulekit.language.conditions import assignments
-from rulekit.language.facts import ANY, format_call
+from rulekit.language.facts import ANY, Signature, format_call
 from rulekit.language.rules import (
     Aggregate,
     Atom,
@@ -37,9 +37,12 @@ _OPPOSITE = {"true": "possible", "possible": "true"}
 
 @dataclass(frozen=True)
 class _Scope:
-    """Literals that bind some variables. Those in `unsure` may stand for an unnamed value."""
+    """Literals that bind some variables. Those in `unsure` may stand for an unnamed value.
 
-    action: Atom | None
+    `facts` bind all that is not `computed`, and wait for no arithmetic.
+    """
+
+    facts: tuple[str, ...]
     literals: tuple[str, ...]
     bound: frozenset[Variable]
     unsure: frozenset[Variable] = frozenset()
@@ -51,8 +54,8 @@ class _Scope:
 
 class Bodies:
     def __init__(self) -> None:
-        self.doubted: dict[tuple[Atom | None, Atom], None] = {}
-        """Each fact that is read as possible, with the action that binds some of its variables."""
+        self.asks: dict[str, Signature] = {}
+        """For each fact that is read as possible, a rule that asks for just its matches."""
         self.computes = False
         self._helpers: list[str] = []
         self._numbers = count(1)
@@ -62,7 +65,7 @@ class Bodies:
     ) -> list[str]:
         """One clingo rule, and then those that it leans on."""
         given = (f"action({spell_atom(action)})",) if action else ()
-        scope = _Scope(action, given, frozenset(bound_by([action] if action else [])))
+        scope = _Scope(given, given, frozenset(bound_by([action] if action else [])))
         self._helpers = []
         body, _ = self._conjunction(mode, conditions, scope)
         return [statement(head, [*given, *body]), *dict.fromkeys(self._helpers)]
@@ -73,14 +76,17 @@ class Bodies:
         """The literals, and the scope within them."""
         facts = [condition for condition in conditions if isinstance(condition, Atom)]
         assigning = assignments(conditions, scope.bound)
-        body = [self._fact(mode, fact, scope) for fact in facts]
-        own = frozenset(bound_by(facts)) - scope.bound
-        scope = replace(
-            scope,
-            literals=(*scope.literals, *body),
-            bound=scope.bound | own,
-            unsure=scope.unsure | own if mode == "possible" else scope.unsure,
-        )
+        body = []
+        for fact in facts:
+            body.append(self._fact(mode, fact, scope))
+            own = frozenset(bound_by([fact])) - scope.bound
+            scope = replace(
+                scope,
+                facts=(*scope.facts, body[-1]),
+                literals=(*scope.literals, body[-1]),
+                bound=scope.bound | own,
+                unsure=scope.unsure | own if mode == "possible" else scope.unsure,
+            )
         for variable, comparison in assigning.items():
             assert comparison.assignment
             name, value = spell_term(variable), self._expression(comparison.assignment[1], scope)
@@ -98,7 +104,10 @@ class Bodies:
 
     def _fact(self, mode: str, atom: Atom, scope: _Scope) -> str:
         if mode == "possible":
-            self.doubted[scope.action, atom] = None
+            named = self._named(atom)
+            values = (f"value({spell_term(v)})" for v in bound_by([named]) if v not in scope.bound)
+            body = ["unknown(_)", *scope.facts, *values]
+            self.asks[statement(f"asks({spell_atom(named)})", body)] = atom.signature
         return f"{mode}({spell_atom(atom)})"
 
     def _test(self, mode: str, condition: Condition, scope: _Scope) -> str:

@@ -28,7 +28,8 @@ from rulekit.exchange.export.result import Export, commented
 from rulekit.exchange.export.source import Source
 from rulekit.language.facts import ANY, Signature, format_value, is_name
 from rulekit.language.program import Program, derivations_of
-from rulekit.language.rules import Atom, Derivation, Does, Goal, Policy, Rule, bound_by, kind_of
+from rulekit.language.rules import Atom, Derivation, Does, Goal, Policy, Rule, kind_of
+from rulekit.language.safety import dependencies
 
 _HEADER = """\
 Exported by rulekit. Write a state and one action in another file, and run: clingo THIS THAT
@@ -64,7 +65,8 @@ def write(source: Source) -> Export:
         lines = _statements(block, place, program, bodies)
         parts.append("\n".join([commented("%", [source.credit(block)]), *lines]))
     sections = {
-        "The facts whose being unknown would matter.": _asks(bodies),
+        "The derived facts that may hold, where a rule needs to know.": _possible(program, bodies),
+        "The facts whose being unknown would matter.": bodies.asks,
         "The shape of each fact, for matching patterns.": _shapes(program, bodies),
     }
     for heading, lines in sections.items():
@@ -78,8 +80,7 @@ def write(source: Source) -> Export:
 def _statements(block: Block, place: int, program: Program, bodies: Bodies) -> Iterable[str]:
     match block:
         case Derivation(head, conditions):
-            modes = ("true", "possible")
-            rules = [bodies.rule(f"{m}({spell_atom(head)})", None, conditions, m) for m in modes]
+            rules = [bodies.rule(f"true({spell_atom(head)})", None, conditions)]
         case Goal(name, conditions):
             rules = [bodies.rule(f"reached({spell_value(name)})", None, conditions)]
         case Policy(name, action):
@@ -107,20 +108,21 @@ def _says(rule: Rule, place: int, program: Program) -> str:
     return f"says({spell_value(rule.name)}, {binding}, {pool})"
 
 
-def _asks(bodies: Bodies) -> Iterator[str]:
-    """Unknown facts are spelt out only where a rule reads them, with the action filled in."""
-    for action, atom in bodies.doubted:
-        given = bound_by([action] if action else [])
-        is_free = [t is ANY or (t in bound_by([atom]) and t not in given) for t in atom.args]
-        args = [f"Any'{i + 1}" if is_free[i] else spell_term(t) for i, t in enumerate(atom.args)]
-        values = (f"value({arg})" for arg, free in zip(args, is_free, strict=True) if free)
-        body = ["unknown(_)", *([f"action({spell_atom(action)})"] if action else []), *values]
-        yield statement(f"asks({spell_call(atom.name, args)})", body)
+def _possible(program: Program, bodies: Bodies) -> list[str]:
+    needed = dependencies(program.derivations, set(bodies.asks.values()))
+    return [
+        line
+        for each in program.derivations
+        if each.head.signature in needed
+        for line in bodies.rule(
+            f"possible({spell_atom(each.head)})", None, each.conditions, "possible"
+        )
+    ]
 
 
 def _shapes(program: Program, bodies: Bodies) -> Iterator[str]:
     blocks = blocks_of(program)
-    if bodies.doubted:
+    if bodies.asks:
         if constants := dict.fromkeys(spell_value(v) for b in blocks for v in values_of(b)):
             yield f"value({'; '.join(constants)})."
         actions = (b.action for b in blocks if isinstance(b, Rule | Policy))
@@ -130,8 +132,8 @@ def _shapes(program: Program, bodies: Bodies) -> Iterator[str]:
                 yield statement(
                     f"value({'; '.join(args)})", [f"{wrapper}({spell_call(name, args)})"]
                 )
-    for _, atom in bodies.doubted:
-        yield from _coverage(atom.signature, program)
+    for signature in bodies.asks.values():
+        yield from _coverage(signature, program)
     for atom in (a for rule in program.rules for a in removed_by(rule, program.vocabulary)):
         if ANY in atom.args:
             name, args = _general(atom.signature)
@@ -141,16 +143,16 @@ def _shapes(program: Program, bodies: Bodies) -> Iterator[str]:
 
 
 def _coverage(signature: Signature, program: Program) -> Iterator[str]:
-    """Which patterns cover a fact, and which known value of a `one` argument displaces it."""
+    """Which patterns cover a fact, and what makes it false although it is open."""
     name, args = _general(signature)
     fact, pattern = spell_call(name, args), spell_call(name, (f"P{arg}" for arg in args))
-    fits = (f"fits(P{arg}, {arg})" for arg in args)
-    yield statement(f"covers({pattern}, {fact})", [f"pattern({pattern})", f"asks({fact})", *fits])
-    if args:
-        yield statement(f"covers(_about({args[0]}), {fact})", [f"asks({fact})"])
+    fits = [f"fits(P{arg}, {arg})" for arg in args]
+    yield statement(f"covered({fact})", [f"asks({fact})", f"unknown({pattern})", *fits])
+    limits = [f"not complete(_about({arg}))" for arg in args[:1]]
     for i in program.vocabulary.single_positions(*signature):
-        known = spell_call(name, [*args[:i], "_", *args[i + 1 :]])
-        yield statement(f"displaced({fact})", [f"asks({fact})", f"holds({known})"])
+        limits.append(f"not holds({spell_call(name, [*args[:i], '_', *args[i + 1 :]])})")
+    closed = f"#false : complete({pattern})"
+    yield statement(f"possible({fact})", [f"open({fact})", *limits, closed, *fits])
 
 
 def _general(signature: Signature) -> tuple[str, list[str]]:

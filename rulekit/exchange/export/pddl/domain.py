@@ -86,9 +86,8 @@ class _Domain:
         ]
         terms = [member for kind in vocabulary.types.values() for member in kind.members]
         used = terms_in([*facts, *heads, *(c for block in blocks for c in conditions_of(block))])
-        self._printer = Printer(
-            types, predicates, [*terms, *(t for t in used if isinstance(t, Value))]
-        )
+        terms += (term for term in used if isinstance(term, Value))
+        self._printer = Printer(types, predicates, terms, derived)
         self._names = spellings({signature: signature[0] for signature in about}, "a")
 
     def sections(self) -> list[str]:
@@ -97,8 +96,9 @@ class _Domain:
         body = [*map(self._derived, self._program.derivations), *map(self._action, self.actions)]
         needs = [f":{name}" for name in _REQUIREMENTS if name in printer.requirements]
         body += map(self._goal, self._program.goals)
+        predicates = "\n".join(map(self._predicate, printer.predicates))
         declarations = [layout([":requirements", *needs]), *map(layout, printer.declarations())]
-        if predicates := "\n".join(map(self._predicate, printer.predicates)):
+        if predicates:
             declarations.append(f"(:predicates\n{indent(predicates, '  ')}\n)")
         return ["\n".join(declarations), *body]
 

@@ -1,6 +1,6 @@
 """Formulas and declarations as PDDL text. Printing notes what the domain must declare."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rulekit.exchange.export.pddl.actions import Action, Change
 from rulekit.exchange.export.pddl.bodies import Scope
@@ -26,16 +26,23 @@ _LETTERS = "xyz"
 
 class Printer:
     def __init__(
-        self, types: Types, predicates: Iterable[Signature], constants: Iterable[Value]
+        self,
+        types: Types,
+        predicates: Iterable[Signature],
+        constants: Iterable[Value],
+        derived: Collection[Signature],
     ) -> None:
+        """The types of a `derived` predicate's arguments follow from its uses alone."""
         self._types = types
         self.requirements = {"strips", *(["typing"] if types.parents else [])}
         self.predicates = spellings({each: each[0] for each in predicates}, "p")
         self.constants = spellings({value: _text(value) for value in constants}, "c")
         roots = [name for name, parent in types.parents.items() if parent == ROOT]
-        same = {ROOT: "object"} | ({"object": "object"} if roots == ["object"] else {})
-        self.type_names = same | spellings({t: t for t in types.parents if t not in same}, "t")
-        self._slots = {each: list(types.slots(each)) for each in self.predicates}
+        same = {ROOT: "object", "object": "object"} if roots == ["object"] else {}
+        named = (name for name in (ROOT, *types.parents) if name not in same)
+        self.type_names = same | spellings({name: name for name in named}, "t")
+        self._is_root_used = False
+        self._slots = {s: types.slots(s) for s in self.predicates if s not in derived}
         self._variables: dict[Variable, str] = {}
 
     def action(self, name: str, action: Action) -> str:
@@ -62,25 +69,23 @@ class Printer:
         return layout([":goal", self._formula(formula, {})])
 
     def declarations(self) -> list[Tree]:
-        """The sections on types and constants."""
-        parents = {name: p for name, p in self._types.parents.items() if name != self._root}
-        types = self._grouped((self.type_names[name], p) for name, p in parents.items())
-        constants = self._grouped(
-            (n, self._types.of_term(v, {})) for v, n in self.constants.items()
-        )
-        sections = {":types": types, ":constants": constants}
+        """The sections on types and constants. They come last, as they depend on all the rest."""
+        names, types = self.type_names, self._types
+        kinds = ((name, self._type(types.of_term(v, {}))) for v, name in self.constants.items())
+        constants = _grouped(kinds) if types.parents else [*self.constants.values()]
+        # Some parsers refuse `object` as the type of a term, so `any` stands between if it is used.
+        top = names[ROOT] if self._is_root_used else "object"
+        parents = {names[t]: top if p == ROOT else names[p] for t, p in types.parents.items()}
+        hierarchy = [pair for pair in [(top, "object"), *parents.items()] if pair[0] != "object"]
+        sections = {":types": _grouped(hierarchy), ":constants": constants}
         return [[keyword, *items] for keyword, items in sections.items() if items]
 
     def predicate(self, signature: Signature) -> str:
         """Its declaration, wide enough for all that has been printed."""
         arity = signature[1]
         names = _LETTERS if arity <= len(_LETTERS) else [f"x{i + 1}" for i in range(arity)]
-        slots = zip(names, self._slots[signature], strict=False)
+        slots = zip(names, self._slots.get(signature, [ROOT] * arity), strict=False)
         return layout([self.predicates[signature], *(self._typed(f"?{n}", t) for n, t in slots)])
-
-    @property
-    def _root(self) -> str:
-        return "object" if self.type_names.get("object") == "object" else ROOT
 
     def _change(self, change: Change, outer: Scope) -> list[Tree]:
         scope = outer | dict(change.variables)
@@ -124,9 +129,9 @@ class Printer:
         return fact if holds else f"(not {fact})"
 
     def _fact(self, atom: Atom, scope: Mapping[Variable, str]) -> str:
-        slots = self._slots[atom.signature]
-        for i, term in enumerate(atom.args):
-            slots[i] = self._types.common(slots[i], self._types.of_term(term, scope))
+        kinds = [self._types.of_term(term, scope) for term in atom.args]
+        earlier = self._slots.get(atom.signature, kinds)
+        self._slots[atom.signature] = list(map(self._types.common, earlier, kinds))
         return f"({' '.join([self.predicates[atom.signature], *map(self._term, atom.args)])})"
 
     def _term(self, term: Term) -> str:
@@ -142,13 +147,11 @@ class Printer:
         return f"({' '.join(self._typed(self._term(v), kind) for v, kind in scope.items())})"
 
     def _typed(self, name: str, kind: str) -> str:
-        return f"{name} - {self.type_names[kind]}" if self._types.parents else name
+        return f"{name} - {self._type(kind)}" if self._types.parents else name
 
-    def _grouped(self, names: Iterable[tuple[str, str]]) -> list[Tree]:
-        groups: dict[str, list[str]] = {}
-        for name, kind in names:
-            groups.setdefault(kind, []).append(name)
-        return [self._typed(" ".join(group), kind) for kind, group in groups.items()]
+    def _type(self, kind: str) -> str:
+        self._is_root_used |= kind == ROOT and bool(self._types.parents)
+        return self.type_names[kind]
 
 
 def layout(tree: Tree, indent: int = 2, column: int = 2) -> str:
@@ -162,6 +165,13 @@ def layout(tree: Tree, indent: int = 2, column: int = 2) -> str:
 
 def _flat(tree: Tree) -> str:
     return tree if isinstance(tree, str) else f"({' '.join(map(_flat, tree))})"
+
+
+def _grouped(names: Iterable[tuple[str, str]]) -> list[Tree]:
+    groups: dict[str, list[str]] = {}
+    for name, kind in names:
+        groups.setdefault(kind, []).append(name)
+    return [f"{' '.join(group)} - {kind}" for kind, group in groups.items()]
 
 
 def _together(trees: Sequence[Tree]) -> Tree:
