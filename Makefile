@@ -3,17 +3,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-alfworld lint format install wheel-check clean
+.PHONY: demo test test-alfworld test-planner lint format install wheel-check clean
 
 demo: install
 	$(BIN)/rulekit demo
 
 test: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld'
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld and not planner'
 
 # Plays the games in $RULEKIT_TEST_DATA/alfworld/games.tar.xz, and skips them if it is not there.
 test-alfworld: .venv/installed-alfworld
 	$(BIN)/pytest -q -rs -m alfworld
+
+# Has Fast Downward solve problems with exported PDDL.
+test-planner: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev-planner]'
+	$(BIN)/pytest -q -rs -m planner
 
 lint: install
 	$(BIN)/ruff check .

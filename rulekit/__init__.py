@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rulekit.errors import InputError as InputError
     from rulekit.errors import RulekitError as RulekitError
     from rulekit.errors import RunError as RunError
+    from rulekit.exchange.export import export as export
     from rulekit.exchange.importing import import_logs as import_logs
     from rulekit.exchange.logs import read_log as read_log
     from rulekit.exchange.packs import Pack as Pack
@@ -53,6 +54,7 @@ _EXPORTS = {
     "engine.gate": ["Gate"],
     "engine.prediction": ["Prediction", "predict"],
     "errors": ["InputError", "RulekitError", "RunError"],
+    "exchange.export": ["export"],
     "exchange.importing": ["import_logs"],
     "exchange.logs": ["read_log"],
     "exchange.packs": ["Pack", "import_pack", "merge_packs", "rename_pack"],

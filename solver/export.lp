@@ -2,7 +2,7 @@
 % and unknown in between. _any also stands for every value that the state does not mention.
 
 #defined action/1. #defined holds/1. #defined false/1. #defined unknown/1. #defined complete/1.
-#defined asks/1. #defined says/3. #defined matches/2.
+#defined covered/1. #defined says/3. #defined matches/2.
 #defined violates/1. #defined reached/1. #defined inexact/1.
 
 true(Fact) :- holds(Fact).
@@ -10,7 +10,6 @@ possible(Fact) :- holds(Fact).
 
 % An unlisted fact is open if an unknown pattern covers it. The rules above make it possible,
 % unless a listing is complete or a single-valued fluent has another value.
-covered(Fact) :- asks(Fact), unknown(_any).
 open(Fact) :- covered(Fact), not false(Fact).
 
 % Unknown facts range over the values in sight.

@@ -53,7 +53,7 @@ class Beliefs:
         return self.store.knowledge.program(Status.COMMITTED)
 
     def add(self, rules: Program | str) -> list[Update]:
-        """Add a person's policies, and their rules as candidates with the whole ledger as evidence."""
+        """Add a person's rules as candidates, and policies. The whole ledger counts as evidence."""
         return self._add(rules, PERSON, fitted=False)
 
     def propose(self, rules: Program | str, *, author: str) -> list[Update]:

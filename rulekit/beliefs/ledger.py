@@ -48,7 +48,7 @@ class MemoryLedger:
 class FileLedger:
     """A file that is not a ledger, or is from a later release, is refused and left untouched."""
 
-    def __init__(self, path: StrPath, *, create: bool) -> None:
+    def __init__(self, path: StrPath, *, create: bool, migrate: bool = True) -> None:
         self._path = Path(path)
         if not create and not self._path.exists():
             raise InputError(f"{path}: there is no such ledger")
@@ -61,7 +61,10 @@ class FileLedger:
                 self._path.resolve(), timeout=_LOCK_TIMEOUT, isolation_level=None
             )
             try:
-                self._migrate_if_writable(create)
+                if migrate:
+                    self._migrate_if_writable(create)
+                else:
+                    self._version(create)
             except BaseException:
                 self._db.close()
                 raise

@@ -17,12 +17,20 @@ from rulekit.language.states import Transition
 
 class Store:
     def __init__(
-        self, path: StrPath | None, *, learn: bool, gate: Gate | None, create: bool
+        self,
+        path: StrPath | None,
+        *,
+        learn: bool,
+        gate: Gate | None,
+        create: bool,
+        migrate: bool = True,
     ) -> None:
         self.knowledge = Knowledge()
         self._path, self._learn = path, learn
         self._is_writing = False
-        self._ledger: Ledger = MemoryLedger() if path is None else FileLedger(path, create=create)
+        self._ledger: Ledger = (
+            MemoryLedger() if path is None else FileLedger(path, create=create, migrate=migrate)
+        )
         try:
             self._catch_up()
             if not self.knowledge.events:

@@ -242,3 +242,13 @@ def test_an_order_on_text_is_reported():
     (omission,) = export(program, "asp").omissions
     assert "cannot order a name and a quoted string" in omission.reason
     assert agree(program, [(State(), Fact("a", ("2024-06-01",)))])["ok"] == 1
+
+
+def test_a_lone_wildcard_leaves_a_derived_fact_to_its_blocks():
+    program = parse_rules(
+        "derive favoured(U) { if tier(U, gold) }"
+        "rule r { when book(U) if not favoured(U) then fails }"
+    )
+    text, state = export(program, "asp").text, State.of(["tier(u, basic)"], ["_"], ["tier(u, _)"])
+    vetoed = [user for user in "uv" if "ok" in answer(text, state, Fact("book", (user,)))]
+    assert vetoed == ["u"]

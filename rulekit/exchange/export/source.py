@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -78,10 +79,11 @@ def _piped_rules(path: StrPath) -> Program:
 
 def _from_ledger(name: str, path: StrPath) -> Source:
     from rulekit.beliefs.events import Status
-    from rulekit.exchange.export.archive import read_ledger
+    from rulekit.beliefs.store import Store
     from rulekit.exchange.packs import Record
 
-    knowledge = read_ledger(path)
+    with closing(Store(path, learn=False, gate=None, create=False, migrate=False)) as store:
+        knowledge = store.knowledge
     program = knowledge.program(Status.COMMITTED)
     records = {r.name: Record.of(knowledge, knowledge.beliefs[r.name]) for r in program.rules}
     return Source(name, program, records)

@@ -148,6 +148,8 @@ def _coverage(signature: Signature, program: Program) -> Iterator[str]:
     fact, pattern = spell_call(name, args), spell_call(name, (f"P{arg}" for arg in args))
     fits = [f"fits(P{arg}, {arg})" for arg in args]
     yield statement(f"covered({fact})", [f"asks({fact})", f"unknown({pattern})", *fits])
+    if signature not in program.derived:
+        yield statement(f"covered({fact})", [f"asks({fact})", "unknown(_any)"])
     limits = [f"not complete(_about({arg}))" for arg in args[:1]]
     for i in program.vocabulary.single_positions(*signature):
         limits.append(f"not holds({spell_call(name, [*args[:i], '_', *args[i + 1 :]])})")
