@@ -159,7 +159,7 @@ def _script(lines: Sequence[Line], first: int) -> Script:
             heard = [] if turns and any(heard) else heard
         elif role is Role.REPLY and turns and heard is turns[-1][1] and not turns[-1][0]:
             turns[-1] = " ".join(heard).strip(), (heard := [text])  # `Action:` had its own line
-        else:
+        elif text or heard:
             heard.append(text)
     written = (Turn(command, "\n".join(reply).strip()) for command, reply in turns)
     return Script("\n".join(opening).strip(), [turn for turn in written if any(turn)], first)
