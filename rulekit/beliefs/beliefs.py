@@ -6,7 +6,7 @@ from typing import Self
 from rulekit.beliefs.belief import Belief, Update
 from rulekit.beliefs.episode import Episode
 from rulekit.beliefs.events import Status
-from rulekit.beliefs.intake import take_program
+from rulekit.beliefs.intake import take_program, withdraw_policy
 from rulekit.beliefs.store import Store
 from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
@@ -59,6 +59,11 @@ class Beliefs:
     def propose(self, rules: Program | str, *, author: str) -> list[Update]:
         """Add rules that were written with sight of the ledger. Only later evidence counts."""
         return self._add(rules, author, fitted=True)
+
+    def withdraw_policy(self, name: str) -> None:
+        """Put a policy out of force. It stays on record, and adding it again restores it."""
+        with self.store.writing() as knowledge:
+            withdraw_policy(knowledge, name)
 
     def record(
         self, transitions: Iterable[Transition], *, progress: Callable[[int], None] | None = None

@@ -11,10 +11,11 @@ from rulekit.beliefs.lifecycle import admit, versions_to_check, weigh
 from rulekit.beliefs.pruning import retire_outdone
 from rulekit.engine.verdicts import Verdict, judge
 from rulekit.errors import InputError
-from rulekit.language.facts import Signature
+from rulekit.language.diagnostics import did_you_mean
+from rulekit.language.facts import Signature, excerpt
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program, derivations_of
-from rulekit.language.rules import Rule, atoms_in
+from rulekit.language.rules import Derivation, Rule, atoms_in
 from rulekit.language.safety import dependencies
 from rulekit.language.states import Transition
 from rulekit.language.subsumption import equivalent
@@ -69,6 +70,15 @@ def take_on_trust(
         belief = admit(knowledge, Proposed(rule, authors[rule.name], None, f"taken from {source}"))
         if belief.status is not Status.COMMITTED:
             knowledge.add(Moved(rule.name, None, Status.COMMITTED, f"trusted from {source}", ()))
+
+
+def withdraw_policy(knowledge: Knowledge, name: str) -> None:
+    old = knowledge.definitions
+    if name not in (names := [policy.name for policy in old.policies]):
+        hint = did_you_mean(name, names, f"it has {', '.join(names) or 'none'}")
+        raise InputError(f"the ledger has no policy called {excerpt(name)}; {hint}")
+    kept = tuple(policy for policy in old.policies if policy.name != name)
+    knowledge.add(Defined(str(replace(old, policies=kept))))
 
 
 def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:
@@ -128,10 +138,11 @@ def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
         raise InputError(
             f"{orders[0].span}: `{orders[0].name}` is a policy, which only a person may add"
         )
+    derivations = old.derivations if fitted else _still_meant(old.derivations, program)
     items = dict.fromkeys(
-        [*old.vocabulary, *program.vocabulary, *old.derivations, *program.derivations]
+        [*old.vocabulary, *program.vocabulary, *derivations, *program.derivations]
     )
-    if not orders and len(items) == len([*old.vocabulary, *old.derivations]):
+    if not orders and items.keys() == {*old.vocabulary, *old.derivations}:
         return
     policies = {policy.name: policy for policy in (*old.policies, *orders)}
     text = "\n".join(map(str, (*items, *policies.values())))
@@ -145,6 +156,14 @@ def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
     if fitted and (name := _redefined(old, merged, [p.as_rule() for p in old.policies])):
         raise InputError(f"a proposal cannot change the meaning of `{name}`, which a policy uses")
     knowledge.add(Defined(text))
+
+
+def _still_meant(derivations: Sequence[Derivation], program: Program) -> list[Derivation]:
+    """A policy means what its own file says, so a way that was deleted there must not excuse it."""
+    read = atoms_in(c for policy in program.policies for c in policy.as_rule().conditions)
+    in_use = dependencies(program.derivations, {atom.signature for atom in read})
+    restated = in_use.intersection(each.head.signature for each in program.derivations)
+    return [d for d in derivations if d.head.signature not in restated or d in program.derivations]
 
 
 def _redefined(old: Program, new: Program, rules: Sequence[Rule]) -> str | None:

@@ -3,6 +3,7 @@
 import argparse
 
 from rulekit.cli.arguments import add_ledger
+from rulekit.cli.output import print_json, say
 from rulekit.errors import InputError
 from rulekit.files import STDIN
 
@@ -10,6 +11,13 @@ from rulekit.files import STDIN
 def configure(parser: argparse.ArgumentParser) -> None:
     add_ledger(parser)
     parser.add_argument("--rules", metavar="FILE", help="add these candidates and policies")
+    parser.add_argument(
+        "--withdraw-policy",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="put a policy of the ledger out of force, and exit; may be repeated",
+    )
     parser.add_argument("--mapping", metavar="FILE", help="how tool calls become facts")
     parser.add_argument(
         "--mode",
@@ -35,6 +43,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.withdraw_policy:
+        return _withdraw(args)
     if STDIN in (args.rules, args.mapping):
         raise InputError("standard input carries the protocol, so name a file")
     try:
@@ -56,6 +66,22 @@ def run(args: argparse.Namespace) -> int:
         learn=not args.no_learn,
     ) as guard:
         server_for(guard).run("stdio")
+    return 0
+
+
+def _withdraw(args: argparse.Namespace) -> int:
+    from rulekit.beliefs.beliefs import Beliefs
+
+    if args.ledger is None:
+        raise InputError("--withdraw-policy needs the --ledger that holds the policy")
+    names = dict.fromkeys(args.withdraw_policy)
+    with Beliefs(args.ledger, create=False) as beliefs, beliefs.store.writing():
+        for name in names:
+            beliefs.withdraw_policy(name)
+    if args.json:
+        print_json({"withdrawn": list(names)})
+    else:
+        say(f"No longer in force: {', '.join(names)}.")
     return 0
 
 

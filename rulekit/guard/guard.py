@@ -161,6 +161,10 @@ class Guard:
     def withdraw_approval(self, name: str) -> None:
         self.desk.worker.run(lambda referee: referee.approve(name, None, is_granted=False))
 
+    def withdraw_policy(self, name: str) -> None:
+        """Put a policy out of force, for every guard of the ledger."""
+        self.desk.worker.run(lambda referee: referee.beliefs.withdraw_policy(name))
+
     def close(self) -> None:
         """Finish recording, and close the ledger. The end of the program does so too."""
         self.desk.worker.close()

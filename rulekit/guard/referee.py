@@ -30,6 +30,10 @@ MAX_HUNCHES = 3
 
 _WARNING, _HUNCH, _APPROVAL, _WITHDRAWAL = "warning", "suggestion", "approved", "approval withdrawn"
 _APPROVALS = "(approvals)"  # the episode that they are kept in, which has no steps
+_STILL_IN_FORCE = (
+    "policy %s is not in the rules that were given, and stays in force in the ledger; "
+    "`withdraw_policy`, or `rulekit mcp --withdraw-policy`, ends it"
+)
 
 logger = logging.getLogger("rulekit")
 
@@ -48,6 +52,9 @@ class Referee:
         with Beliefs(ledger, learn=learn) as beliefs:
             if rules:
                 beliefs.add(rules)
+                given = {policy.name for policy in rules.policies}
+                for name in (p.name for p in beliefs.committed().policies if p.name not in given):
+                    logger.warning(_STILL_IN_FORCE, name)
             yield cls(beliefs, mode, every)
 
     @property
