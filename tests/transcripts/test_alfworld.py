@@ -114,9 +114,9 @@ def test_the_history_is_about_the_action_and_is_no_change(play):
 def test_rules_from_a_few_real_games_foresee_the_failures_of_others(outside_data, tmp_path):
     lines = outside_data("alfworld-logs/knowagent.jsonl").read_text("utf-8").splitlines(True)
     lines = [line for line in lines if part_of(json.loads(line)["name"]) == "dev"]
-    seen = {json.loads(line)["name"] for line in lines[:30]}
-    others = [line for line in lines[30:70] if json.loads(line)["name"] not in seen]
-    (tmp_path / "seen").write_text("".join(lines[:30]), "utf-8")
+    seen = {json.loads(line)["name"] for line in lines[:60]}
+    others = [line for line in lines[60:110] if json.loads(line)["name"] not in seen]
+    (tmp_path / "seen").write_text("".join(lines[:60]), "utf-8")
     (tmp_path / "others").write_text("".join(others), "utf-8")
 
     learn(tmp_path / "seen", output=tmp_path / "rules")
