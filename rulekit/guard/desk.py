@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from dataclasses import replace
 from datetime import date
@@ -14,14 +14,17 @@ from rulekit.beliefs.belief import Update
 from rulekit.errors import InputError, RulekitError
 from rulekit.exchange.calls.call import Call, Reply
 from rulekit.exchange.calls.conversation import Pending
+from rulekit.exchange.calls.fields import of_arguments
 from rulekit.exchange.calls.mapping import Mapping
+from rulekit.exchange.calls.values import cleaned
 from rulekit.guard.checks import Check
 from rulekit.guard.episodes import LiveEpisode, OpenCall
+from rulekit.guard.policies import flaws
 from rulekit.guard.reasons import Case
 from rulekit.guard.referee import Referee
 from rulekit.guard.replies import plain
 from rulekit.guard.worker import Worker
-from rulekit.language.facts import excerpt
+from rulekit.language.facts import Fact, excerpt
 
 REMEMBERED_EPISODES = 1000
 
@@ -45,6 +48,7 @@ class Desk:
         self._shared = self.episode(None, None)
         self._named: OrderedDict[str, LiveEpisode] = OrderedDict()
         self._lock = threading.Lock()
+        self._flaws: set[str] = set()
 
     @property
     def current(self) -> LiveEpisode:
@@ -67,11 +71,15 @@ class Desk:
     def ask(self, episode: LiveEpisode, call: Call) -> Pending:
         return episode.conversation.ask(call, f"{self._today():%Y-%m-%d}")
 
-    def checking(self, tool: str, arguments: Any, warn: bool) -> Future[Check]:
+    def checking(self, tool: str, arguments: Any, defaults: Any, warn: bool) -> Future[Check]:
         if not (isinstance(tool, str) and tool):
             raise InputError(f"a tool is named by a string, not {excerpt(repr(tool))}")
         call = Call(tool, plain(arguments))
-        return self.worker.submit(partial(self._check, self.current, call, warn))
+        return self.worker.submit(partial(self._check, self.current, call, plain(defaults), warn))
+
+    def vet(self, tool: str, parameters: Collection[str] | None) -> None:
+        """Warn, once, of each policy that cannot work on a tool."""
+        self.worker.submit(partial(self._vet, tool, parameters))
 
     def check_case(self, episode: LiveEpisode, case: Case) -> Check:
         try:
@@ -113,15 +121,34 @@ class Desk:
         )
         return Check(subject, "veto" if self._fails_closed else "allow", fault=_told(fault))
 
-    def _check(self, episode: LiveEpisode, call: Call, warn: bool, referee: Referee) -> Check:
+    def _check(
+        self, episode: LiveEpisode, call: Call, defaults: Any, warn: bool, referee: Referee
+    ) -> Check:
+        self._vet(call.tool, None, referee)
         if self.is_ignored(call.tool):
             return Check(call.tool)
         pending = self.ask(episode, call)
+        case = Case(pending.before, pending.action, call.tool, self._left_out(pending, defaults))
         try:
-            check = referee.check(episode, Case(pending.before, pending.action, call.tool), warn)
+            check = referee.check(episode, case, warn)
         except Exception as fault:  # what the call reveals still matters to later ones
             check = self.after_fault(call.tool, fault)
         return replace(check, call=OpenCall(episode, pending))
+
+    def _left_out(self, pending: Pending, defaults: Any) -> frozenset[Fact]:
+        """The facts of those defaults that the call does not override."""
+        values = cleaned(defaults or {}, self._mapping)
+        if not isinstance(values, dict):
+            raise InputError("`defaults` is a dict of arguments")
+        given = pending.arguments or {}
+        unset = {key: value for key, value in values.items() if key not in given and value != ""}
+        return frozenset(of_arguments(str(pending.action.args[0]), unset, self._mapping).facts)
+
+    def _vet(self, tool: str, parameters: Collection[str] | None, referee: Referee) -> None:
+        for flaw in flaws(referee.knowledge.definitions, tool, parameters, self._mapping):
+            if flaw not in self._flaws:
+                self._flaws.add(flaw)
+                logger.warning("%s", flaw)
 
 
 def _told(fault: BaseException) -> str:

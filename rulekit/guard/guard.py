@@ -108,20 +108,25 @@ class Guard:
         """One conversation, for a `with` block. The same name goes on with the same one."""
         return self.desk.episode(name, group)
 
-    def check(self, tool: str, arguments: Any = None, *, warn: bool = True) -> Check:
+    def check(
+        self, tool: str, arguments: Any = None, *, warn: bool = True, defaults: Any = None
+    ) -> Check:
         """Decide about a call. `arguments` is a dict, or the JSON text that a model wrote.
 
-        Pass `warn=False` if the agent will not see warnings. A fault does not raise.
+        Pass `warn=False` if the agent will not see warnings. Policies also read `defaults`, the
+        tool's own values for arguments that are left out. A fault does not raise.
         """
         try:
-            return self.desk.checking(tool, arguments, warn).result()
+            return self.desk.checking(tool, arguments, defaults, warn).result()
         except Exception as fault:
             return self.desk.after_fault(tool, fault)
 
-    async def acheck(self, tool: str, arguments: Any = None, *, warn: bool = True) -> Check:
+    async def acheck(
+        self, tool: str, arguments: Any = None, *, warn: bool = True, defaults: Any = None
+    ) -> Check:
         """`check`, without blocking the event loop."""
         try:
-            return await asyncio.wrap_future(self.desk.checking(tool, arguments, warn))
+            return await asyncio.wrap_future(self.desk.checking(tool, arguments, defaults, warn))
         except Exception as fault:
             return self.desk.after_fault(tool, fault)
 

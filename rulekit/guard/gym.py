@@ -131,6 +131,16 @@ class GuardedEnv(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCo
     ) -> tuple[list[Check], list[Prediction]]:
         if referee.mode == "watch":
             return [Check(case.subject) for case in cases], [Prediction()] * len(cases)
+        try:
+            return self._enforce(cases, offered, referee)
+        except Exception as fault:  # the policies need nothing from the ledger's file
+            otherwise = self._desk.after_fault("the actions", fault)
+            checks = [veto or otherwise for veto in referee.forbidden(cases)]
+            return checks, [Prediction()] * len(cases)
+
+    def _enforce(
+        self, cases: Sequence[Case], offered: NDArray[np.bool_], referee: Referee
+    ) -> tuple[list[Check], list[Prediction]]:
         with referee.beliefs.store.writing():
             checks = referee.review(cases, warn=False)
             if not any(offered & [check.is_allowed for check in checks]):

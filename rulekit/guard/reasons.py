@@ -23,6 +23,8 @@ class Case:
     state: State
     action: Fact
     tool: str | None = None
+    defaults: frozenset[Fact] = frozenset()
+    """The arguments that the tool will supply itself. Only policies read them."""
 
     @property
     def subject(self) -> str:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rulekit.beliefs.belief import Belief, Update
@@ -12,10 +12,11 @@ from rulekit.beliefs.events import Decided, Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.engine.policies import violations
 from rulekit.engine.prediction import Prediction, predict_each
-from rulekit.errors import InputError, RulekitError
+from rulekit.errors import InputError
 from rulekit.files import StrPath
 from rulekit.guard.checks import Check, Reason
 from rulekit.guard.episodes import LiveEpisode
+from rulekit.guard.policies import readings
 from rulekit.guard.reasons import Case, against, forbidding
 from rulekit.guard.retries import EXPERIMENT, VETO, Retries
 from rulekit.language.facts import Fact
@@ -77,7 +78,7 @@ class Referee:
             with self.beliefs.store.writing():  # one transaction, so that processes share a budget
                 (check,) = self.review([case], warn=warn)
                 self.announce(episode, check, case.action)
-        except RulekitError as fault:
+        except Exception as fault:
             if not (forbidden := self.forbidden([case])[0]):
                 raise
             logger.warning("the guard could not record a veto of %s; %s", case.subject, fault)
@@ -97,13 +98,19 @@ class Referee:
 
     def forbidden(self, cases: Sequence[Case]) -> list[Check | None]:
         """The vetoes of policies, which need nothing from the ledger's file."""
-        found = violations(self.knowledge.definitions, [(c.state, c.action) for c in cases])
-        return [
-            Check(case.subject, "veto", forbidding(self.knowledge, broken, case))
-            if broken
-            else None
-            for case, broken in zip(cases, found, strict=True)
+        definitions = self.knowledge.definitions
+        read = [
+            (place, replace(case, state=state))
+            for place, case in enumerate(cases)
+            for state in readings(definitions, case)
         ]
+        found = violations(definitions, [(case.state, case.action) for _, case in read])
+        vetoes: dict[int, Check] = {}
+        for (place, case), broken in zip(read, found, strict=True):
+            if broken and place not in vetoes:
+                reasons = forbidding(self.knowledge, broken, case)
+                vetoes[place] = Check(case.subject, "veto", reasons)
+        return list(map(vetoes.get, range(len(cases))))
 
     def announce(self, episode: LiveEpisode, check: Check, action: Fact | None) -> None:
         """Record that the agent is told this."""

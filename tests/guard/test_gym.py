@@ -145,3 +145,9 @@ def test_a_vector_of_environments_shares_a_guard(guarded):
     envs = gymnasium.vector.SyncVectorEnv([lambda: cliff(guard, predictions=True)] * 2)
     envs.reset(seed=0)
     assert envs.step([UP, LEFT])[-1]["action_mask"].tolist() == [[1, 1, 1, 1], [1, 0, 1, 1]]
+
+
+def test_a_policy_masks_while_the_ledger_fails(guarded, fill_the_disk):
+    env = cliff(guarded(rules=parse_rules("policy p { when go(Way) if cliff(_, Way) }")))
+    fill_the_disk()
+    assert list(walk(env)["action_mask"]) == [1, 0, 1, 1]

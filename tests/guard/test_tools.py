@@ -5,7 +5,6 @@ import copy
 import enum
 import inspect
 import pickle
-import sqlite3
 from collections import namedtuple
 from dataclasses import dataclass
 from datetime import date
@@ -17,7 +16,6 @@ import numpy as np
 import pytest
 
 from rulekit import InputError, RunError
-from rulekit.beliefs.ledger import FileLedger
 from rulekit.guard import Vetoed
 from rulekit.guard.replies import MAX_VALUES, plain
 from tests.guard.shop import POLICY, RULE, Shop, steps
@@ -205,17 +203,6 @@ def test_a_coroutine_behind_a_plain_function_is_recorded_when_it_ends(guarded):
     with pytest.raises(ValueError, match="not now"):
         asyncio.run(guard.tool(lambda: fail(), name="later")())
     assert [step.ok for step in steps(guard)] == [False]
-
-
-@pytest.fixture
-def fill_the_disk(monkeypatch):
-    def append(self, events):
-        if events:
-            error = sqlite3.OperationalError("database or disk is full")
-            error.sqlite_errorcode = sqlite3.SQLITE_FULL
-            raise error
-
-    return lambda: monkeypatch.setattr(FileLedger, "append", append)
 
 
 @pytest.mark.parametrize("on_error", ["allow", "veto"])
