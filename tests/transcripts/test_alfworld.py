@@ -111,6 +111,25 @@ def test_the_history_is_about_the_action_and_is_no_change(play):
     assert list(map(str, again.changes())) == ["holding(pen_1)", "not in(pen_1, desk_1)"]
 
 
+@pytest.mark.parametrize("layout", ["reply", "opening first", "observation before"])
+def test_a_list_of_steps_is_a_transcript(play, tmp_path, layout):
+    turns = [turn.split("\n") for turn in (DESK, "> think: a pen\nOK.", TAKE)]
+    actions, replies = zip(*turns, strict=True)
+    if layout != "reply":
+        replies = OPENING, *replies
+        actions = (None, *actions) if layout == "opening first" else (*actions, None)
+    steps = [{"action": a, "observation": r} for a, r in zip(actions, replies, strict=True)]
+    opening = {"opening": OPENING} if layout == "reply" else {}
+    (tmp_path / "steps.json").write_text(json.dumps(opening | {"steps": steps}))
+    read = [(step.action, step.after) for step in read_log(tmp_path / "steps.json")]
+    assert read == [(step.action, step.after) for step in play(DESK, TAKE)]
+
+
+def test_learning_from_a_transcript_tests_whether_failures_repeat(tmp_path):
+    (tmp_path / "game.txt").write_text(f"{OPENING}\n{DESK}\n> open desk 1\nNothing happens.\n")
+    assert "open_fails_again" in learn(tmp_path / "game.txt").beliefs
+
+
 def test_rules_from_a_few_real_games_foresee_the_failures_of_others(outside_data, tmp_path):
     lines = outside_data("alfworld-logs/knowagent.jsonl").read_text("utf-8").splitlines(True)
     lines = [line for line in lines if part_of(json.loads(line)["name"]) == "dev"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rulekit.exchange.lines import Line
 from rulekit.language.facts import excerpt
+from rulekit.language.view import has_history
 
 if TYPE_CHECKING:
     from rulekit.language.program import Program
@@ -32,8 +33,15 @@ def recorded_name(world: str) -> str:
 
 def definitions_of(lines: Iterable[Line], world: str | None) -> list["Program"]:
     """Those of the user's `world` if there is one, and otherwise of those that the lines name."""
-    if world is not None:
-        return [load_world(world)]
+    from rulekit.exchange.formats.transcripts.definitions import with_history
+
+    lines = list(lines)
+    programs = [load_world(world)] if world is not None else _named_in(lines)
+    is_kept = bool(programs) and any(has_history(line.after) for line in lines)
+    return list(map(with_history, programs)) if is_kept else programs
+
+
+def _named_in(lines: Iterable[Line]) -> list["Program"]:
     named = dict.fromkeys(line.world for line in lines if line.world)
     for own in (name for name in named if not is_shipped(name)):
         _log.warning("the log was read with %s; name it with --world to learn in it", excerpt(own))

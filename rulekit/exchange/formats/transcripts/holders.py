@@ -4,11 +4,19 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rulekit.exchange.formats.transcripts.chats import chat_lines, is_message
-from rulekit.exchange.formats.transcripts.scripts import Script, lines_of, scripts_in
+from rulekit.exchange.formats.transcripts.scripts import (
+    ROOM,
+    Role,
+    Script,
+    Turn,
+    lines_of,
+    scripts_in,
+)
 
 _TEXT_KEYS = ("traj", "trajectory", "transcript", "messages", "conversations", "history", "text")
 _PROMPT_KEYS = ("prompt", "system", "system_prompt", "instructions", "examples")
 _OPENING_KEYS = ("initial_observation", "observation", "opening")
+_REPLY_KEYS = ("observation", "obs", "feedback")
 _GAME_KEYS = ("game", "gamefile", "game_file", "game_name", "name")
 
 
@@ -27,7 +35,7 @@ class Held(NamedTuple):
 
 
 def held_in(value: Any, *, bare: bool) -> list[Held]:
-    """The transcripts at any depth: texts, lists of lines and chats. `bare` is for the chats."""
+    """The texts, lists of lines or steps, and chats at any depth. `bare` is for the chats."""
     return list(_find(value, {}, bare))
 
 
@@ -42,6 +50,8 @@ def _find(value: Any, holder: dict[str, Any], bare: bool) -> Iterator[Held]:
         yield from _find("\n".join(value), holder, bare)
     elif all(map(is_message, value)):
         yield from (Held(script, holder) for script in scripts_in(chat_lines(value, bare=bare)))
+    elif all(_reply_in(each) is not None for each in value) and (script := _of_steps(value)).turns:
+        yield Held(_opened(script, holder), holder)
     else:
         yield from (held for each in value for held in _find(each, holder, bare))
 
@@ -56,6 +66,30 @@ def _in_object(value: dict[str, Any], outer: dict[str, Any], bare: bool) -> Iter
     by_key = {key: found for key in keys if (found := list(_find(value[key], fields, bare)))}
     for key, found in by_key.items():
         yield from (h._replace(key=h.key or key) if len(by_key) > 1 else h for h in found)
+
+
+def _reply_in(step: Any) -> str | None:
+    texts = map(step.get, _REPLY_KEYS) if isinstance(step, dict) else ()
+    return next((text for text in texts if isinstance(text, str)), None)
+
+
+def _of_steps(steps: list[dict[str, Any]]) -> Script:
+    """An observation answers its action, unless the first is a game's opening and has one too."""
+    actions = [step.get("action") for step in steps]
+    replies = [(_reply_in(step) or "").strip() for step in steps]
+    opening = ""
+    if not actions[0]:
+        opening = replies[0]
+    elif ROOM.search(replies[0]):
+        opening, *replies = *replies, ""
+    pairs = (
+        (lines_of(a)[0], r)
+        for a, r in zip(actions, replies, strict=True)
+        if a and isinstance(a, str)
+    )
+    return Script(
+        opening, [Turn(line.text, r) for line, r in pairs if line.role is not Role.THOUGHT]
+    )
 
 
 def _opened(script: Script, holder: dict[str, Any]) -> Script:
