@@ -16,8 +16,9 @@ from rulekit.exchange.calls.call import Call, Reply
 from rulekit.exchange.calls.conversation import Pending
 from rulekit.exchange.calls.fields import of_arguments
 from rulekit.exchange.calls.mapping import Mapping
+from rulekit.exchange.calls.outcomes import error_in
 from rulekit.exchange.calls.values import cleaned
-from rulekit.guard.checks import Check
+from rulekit.guard.checks import Check, tells_of_a_veto
 from rulekit.guard.episodes import LiveEpisode, OpenCall
 from rulekit.guard.policies import flaws
 from rulekit.guard.reasons import Case
@@ -108,6 +109,8 @@ class Desk:
         if call.is_recorded:
             raise InputError("this call was recorded already")
         call.is_recorded = True
+        if reply and self._is_own_doing(call, reply):
+            reply = None
         answered = call.episode.conversation.answer(call.pending, reply)
         return referee.record(call.episode, call.pending.before, call.pending.action, *answered)
 
@@ -133,7 +136,16 @@ class Desk:
             check = referee.check(episode, case, warn)
         except Exception as fault:  # what the call reveals still matters to later ones
             check = self.after_fault(call.tool, fault)
+        (episode.vetoed.discard if check.is_allowed else episode.vetoed.add)(pending.action)
         return replace(check, call=OpenCall(episode, pending))
+
+    def _is_own_doing(self, call: OpenCall, reply: Reply) -> bool:
+        """A refusal that a veto brought about would let the rule confirm itself."""
+        if tells_of_a_veto(str(reply.content)):
+            return True
+        if (action := call.pending.action) not in call.episode.vetoed:
+            return False
+        return error_in(action.name, reply.content, reply.is_error, self._mapping) is not None
 
     def _left_out(self, pending: Pending, defaults: Any) -> frozenset[Fact]:
         """The facts of those defaults that the call does not override."""

@@ -9,6 +9,7 @@ from typing import Self
 from rulekit.errors import InputError
 from rulekit.exchange.calls.conversation import Conversation, Pending
 from rulekit.exchange.calls.mapping import Mapping
+from rulekit.language.facts import Fact
 
 _ENTERED: ContextVar[tuple["LiveEpisode", ...]] = ContextVar("rulekit_episodes", default=())
 
@@ -16,8 +17,9 @@ _ENTERED: ContextVar[tuple["LiveEpisode", ...]] = ContextVar("rulekit_episodes",
 class LiveEpisode:
     """Enter it with `with`, as often and from as many threads and tasks as need be.
 
-    `name` is what the ledger calls it, which no other episode is called. Only the guard's worker
-    touches `step` and `conversation`.
+    `name` is what the ledger calls it. One that the user gave is kept, so that what shaped an
+    episode still counts after a restart. Only the guard's worker touches `conversation` and
+    `vetoed`, which holds the calls whose latest check was a veto.
     """
 
     def __init__(
@@ -25,11 +27,10 @@ class LiveEpisode:
     ) -> None:
         if any(type(each) not in (str, int, type(None)) for each in (label, group)):
             raise InputError("an episode and its group are named by a string or a whole number")
-        stem = f"{datetime.now(UTC):%Y%m%d-%H%M%S}" if label is None else label
-        self.name = f"{stem}-{secrets.token_hex(4)}"
-        # One conversation that outlives a process is still one trial before the gate.
+        unique = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(4)}"
+        self.name = unique if label is None else str(label)
         self.group = label if group is None else group
-        self.step = 0
+        self.vetoed: set[Fact] = set()
         self.conversation = Conversation(mapping)
         self._owner = owner
 

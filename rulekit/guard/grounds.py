@@ -119,5 +119,5 @@ def _beneath_derived(
     if derived.isdisjoint(own):
         return []
     grounds = Reader(definitions, state).grounds_of_failure(clause, binding)
-    atoms = ((Atom(*ground.pattern), ground.holds) for ground in grounds)
+    atoms = ((Atom(*ground.pattern), ground.holds) for ground in reversed(grounds))
     return [atom if holds else Not(atom) for atom, holds in atoms if atom.signature not in own]

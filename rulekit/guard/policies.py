@@ -12,7 +12,7 @@ from rulekit.language.conditions import Comparison, Condition, Variable, atoms_i
 from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import ANY, Fact, Signature, Value
 from rulekit.language.program import Program
-from rulekit.language.rules import Policy
+from rulekit.language.rules import Policy, Term
 from rulekit.language.safety import dependencies
 from rulekit.language.states import State
 
@@ -85,7 +85,7 @@ def _amounts(definitions: Program, policies: Sequence[Policy]) -> set[Signature]
     return found
 
 
-def _measured(conditions: Sequence[Condition], terms: set[object]) -> set[Signature]:
+def _measured(conditions: Sequence[Condition], terms: set[Term]) -> set[Signature]:
     for leaf in leaves(conditions):
         if isinstance(leaf, Comparison) and not (leaf.is_plain and leaf.operator in ("=", "!=")):
             terms = terms | {term for term, _ in terms_of(leaf) if isinstance(term, Variable)}

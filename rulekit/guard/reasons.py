@@ -1,5 +1,6 @@
 """Which rules and policies speak against an action, and on what evidence."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from rulekit.language.facts import Fact, quote
 from rulekit.language.rules import Rule
 from rulekit.language.states import State, Transition
 from rulekit.language.words import count
+
+logger = logging.getLogger("rulekit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +67,11 @@ def _told(
     knowledge: Knowledge, clause: Rule, binding: Binding, case: Case
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     is_call = case.tool is not None
-    return Grounds(knowledge.definitions, clause, binding, case.state, is_call=is_call).told()
+    try:
+        return Grounds(knowledge.definitions, clause, binding, case.state, is_call=is_call).told()
+    except Exception as fault:  # a want of words must not let the call through
+        logger.warning("the guard cannot explain its objection to %s; %r", case.subject, fault)
+        return (), ()
 
 
 def _evidence(knowledge: Knowledge, belief: Belief) -> str:
@@ -76,6 +83,8 @@ def _evidence(knowledge: Knowledge, belief: Belief) -> str:
     told = f"it was right {count(len(supports), 'time')} in {episodes}"
     if belief.refutations:
         told += f", and wrong {count(len(belief.refutations), 'time')}"
-    if errors := [t.error for t in supports if t.ok is False and t.error]:
-        told += f"; the last error was {quote(errors[-1])}"
+    failures = [t for t in supports if t.ok is False and t.error]
+    # A message that only one user met may hold their name.
+    if len({t.trial for t in failures if t.error == failures[-1].error}) > 1:
+        told += f"; the last error was {quote(str(failures[-1].error))}"
     return told if belief.status is Status.COMMITTED else f"{told}; it is not confirmed"

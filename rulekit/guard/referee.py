@@ -139,7 +139,7 @@ class Referee:
     ) -> None:
         with self.beliefs.store.writing() as knowledge:
             rules, text = knowledge.versions_of(tuple(names)), action and str(action)
-            knowledge.add(Decided(episode.name, episode.step, purpose, text, rules))
+            knowledge.add(Decided(episode.name, self._next_step(episode), purpose, text, rules))
 
     def record(
         self,
@@ -150,9 +150,10 @@ class Referee:
         ok: bool | None,
         error: str | None,
     ) -> list[Update]:
-        step, episode.step = episode.step, episode.step + 1
-        taken = Transition(episode.name, step, before, action, after, ok, error, episode.group)
-        return self.beliefs.record([taken])
+        with self.beliefs.store.writing():
+            step = self._next_step(episode)
+            taken = Transition(episode.name, step, before, action, after, ok, error, episode.group)
+            return self.beliefs.record([taken])
 
     def awaiting_approval(self) -> list[Belief]:
         committed = (b for b in self.caught_up() if b.status is Status.COMMITTED)
@@ -165,6 +166,10 @@ class Referee:
                 raise InputError(f"`{name}` is now at version {current}; read it again")
             purpose = _APPROVAL if is_granted else _WITHDRAWAL
             knowledge.add(Decided(_APPROVALS, 0, purpose, None, {name: current}))
+
+    def _next_step(self, episode: LiveEpisode) -> int:
+        latest = self.knowledge.latest.get(episode.name)
+        return latest.step + 1 if latest else 0
 
     def _review(self, case: Case, prediction: Prediction, warn: bool) -> Check:
         knowledge = self.knowledge
@@ -201,7 +206,8 @@ class Referee:
 
     def _is_approved(self, belief: Belief) -> bool:
         decisions = self._decisions(belief, of_this_version=True)
-        return [d.purpose for d in decisions if d.episode == _APPROVALS][-1:] == [_APPROVAL]
+        said = [d.purpose for d in decisions if d.purpose in (_APPROVAL, _WITHDRAWAL)]
+        return said[-1:] == [_APPROVAL]
 
     def _decisions(self, belief: Belief, *, of_this_version: bool = False) -> list[Decided]:
         decisions = self.knowledge.provenance.decisions_shaped_by(belief.name)

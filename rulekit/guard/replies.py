@@ -1,7 +1,7 @@
 """What Python functions take, return and raise, as the JSON that a log of them would hold."""
 
 import concurrent.futures
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence, Set
+from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
 from datetime import date, time
 from decimal import Decimal
@@ -32,8 +32,8 @@ _CHANNEL_STATUSES = {
 
 
 def returned(result: object, *, is_error: bool = False) -> Reply | None:
-    """None for a stream, which has yet to succeed or fail, and must not be consumed."""
-    if isinstance(result, Iterator | AsyncIterator):
+    """None for a stream or a future, which has yet to succeed or fail, and is not consumed."""
+    if isinstance(result, Iterator | AsyncIterator | Awaitable | concurrent.futures.Future):
         return None
     content = decoded(plain(result))
     if _size(content) > MAX_VALUES:
@@ -89,7 +89,8 @@ def _plain(value: Any, within: tuple[int, ...], objects: int) -> Any:
 def _declared(value: Any) -> Any:
     """The data of a dataclass, a pydantic model, a named tuple or an array."""
     if is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name, None) for field in fields(value)}
+        public = (field.name for field in fields(value) if field.repr and field.name[0] != "_")
+        return {name: getattr(value, name, None) for name in public}
     for method in ("model_dump", "_asdict", "tolist"):
         if callable(getattr(type(value), method, None)):
             return getattr(value, method)()

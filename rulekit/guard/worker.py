@@ -28,13 +28,13 @@ class Worker(Generic[Held]):
     def __init__(self, opening: Callable[[], AbstractContextManager[Held]]) -> None:
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._lock, self._process = threading.Lock(), os.getpid()
-        opened: Future[None] = Future()
-        thread = threading.Thread(
+        opened: Future[Held] = Future()
+        self._thread = threading.Thread(
             target=_serve, args=(opening, opened, self._jobs), name="rulekit-guard", daemon=True
         )
-        thread.start()
-        self._stop = weakref.finalize(self, _stop, self._jobs, thread)
-        opened.result()
+        self._thread.start()
+        self._stop = weakref.finalize(self, _stop, self._jobs, self._thread)
+        self._held = opened.result()
 
     def submit(self, job: Callable[[Held], T], *, is_cancellable: bool = True) -> Future[T]:
         """Never raises: the future holds any failure."""
@@ -43,6 +43,9 @@ class Worker(Generic[Held]):
             future.set_running_or_notify_cancel()
         if os.getpid() != self._process:
             future.set_exception(RunError("a guard does not survive a fork; make one per process"))
+            return future
+        if threading.current_thread() is self._thread:  # a callback would wait for itself
+            _work(self._held, (job, future))
             return future
         with self._lock:
             if self._stop.alive:
@@ -63,7 +66,7 @@ class Worker(Generic[Held]):
 
 def _serve(
     opening: Callable[[], AbstractContextManager[Any]],
-    opened: Future[None],
+    opened: Future[Any],
     jobs: SimpleQueue[_Job | None],
 ) -> None:
     with ExitStack() as stack:
@@ -72,7 +75,7 @@ def _serve(
         except BaseException as error:
             opened.set_exception(error)
             return
-        opened.set_result(None)
+        opened.set_result(held)
         while _work(held, jobs.get()):
             pass
 

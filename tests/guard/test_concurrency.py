@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 
 import pytest
 
@@ -151,3 +152,13 @@ def test_a_program_that_never_closes_its_guard_loses_nothing(ledger):
     subprocess.run([sys.executable, "-c", script, ledger], check=True, timeout=PATIENCE)
     with Beliefs(ledger) as beliefs:
         assert len(beliefs.store.knowledge.transitions) == 2
+
+
+def test_a_callback_of_a_record_may_use_the_guard():
+    guard, go, seen = Guard(rules=RULE), threading.Event(), SimpleQueue()
+    check = guard.check("ping")
+    guard.desk.worker.submit(lambda _: go.wait(PATIENCE))
+    guard.record(check, "pong").add_done_callback(lambda _: seen.put(guard.rules()))
+    go.set()
+    assert seen.get(timeout=PATIENCE)[0].name == "too_late"
+    guard.close()

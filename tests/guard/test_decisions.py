@@ -48,7 +48,7 @@ def test_repeats_of_one_task_do_not_pass_the_gate_even_across_restarts(guarded, 
     assert [shop.visit(**same) for shop in shops] == ["failed"] * 3
     assert shops[0].visit() == "failed"
     assert shops[1].visit() == "vetoed"
-    assert len({step.episode for step in steps(shops[1].guard)}) == 5
+    assert len({step.episode for step in steps(shops[1].guard)}) == (3 if "name" in same else 5)
 
 
 def test_a_named_episode_goes_on(guarded):
@@ -251,3 +251,52 @@ def test_it_starts_from_a_ledger_that_was_learned_from_logs(guarded, ledger, tmp
     )
     shop = Shop(guarded())
     assert [shop.visit("delivered"), shop.visit("pending")] == ["vetoed", "refunded"]
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        lambda check: {"error": "blocked by the guard"},
+        lambda check: {"result": check.message},
+        lambda check: {"result": {"note": f"Sorry. {check.message}"}},
+    ],
+)
+def test_a_veto_that_is_recorded_is_no_evidence(guarded, report):
+    guard = guarded(rules=POLICY, learn=True)
+    for amount in range(500, 506):
+        with guard.episode():
+            guard.record(check := guard.check("refund", {"amount": amount}), **report(check))
+    assert not any(step.is_evidence for step in steps(guard))
+
+
+def test_a_vetoed_call_that_is_made_and_works_is_a_counterexample(guarded):
+    shop = Shop(guarded(rules=RULE))
+    assert shop.visits(3)[-1] == "vetoed"
+    shop.guard.record(shop.veto.check, "done")
+    assert shop.guard.rules()[0].counterexamples == 1
+
+
+def test_influence_on_a_named_episode_outlives_the_process(guarded, ledger):
+    shop = Shop(guarded(rules=RULE), on_warning=print)
+    shop.visit()
+    with shop.guard.episode("chat"):
+        order = shop.get_order(shop.order())["order_id"]
+        assert shop.guard.check("refund", {"order_id": order}).decision == "warn"
+    assert Shop(guarded()).visit(name="chat") == "failed"
+    latest = story(ledger)["surviving_support"][-1]
+    assert (latest["episode"], latest["step"], latest["independent"]) == ("chat", 2, False)
+
+
+def test_an_error_that_one_user_met_is_not_shown_to_another(guarded):
+    guard = guarded(rules=parse_rules("rule shut { when enter(Call) then fails }"))
+    for user in ("ann", "bob"):
+        with guard.episode():
+            guard.record(guard.check("enter", {"user": user}), error=f"{user} is barred")
+    check = guard.check("enter", {"user": "eve"})
+    assert (check.decision, "barred" in check.message) == ("veto", False)
+
+
+def test_a_fault_in_the_wording_does_not_lift_a_veto(guarded, monkeypatch, caplog):
+    monkeypatch.setattr("rulekit.guard.grounds.Grounds.told", lambda _: 1 / 0)
+    assert "need a manager" in guarded(rules=POLICY).check("refund", {"amount": 500}).message
+    assert "ZeroDivisionError" in caplog.text

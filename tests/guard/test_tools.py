@@ -6,7 +6,8 @@ import enum
 import inspect
 import pickle
 from collections import namedtuple
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from pathlib import PurePosixPath
@@ -266,3 +267,24 @@ def test_malformed_arguments_are_no_evidence(guarded, arguments):
     guard.record(check, error="invalid JSON")
     assert check.is_allowed
     assert [step.is_evidence for step in steps(guard)] == [False]
+
+
+def test_a_future_has_not_succeeded_yet(guarded):
+    guard = guarded()
+
+    async def start():
+        return await guard.tool(lambda: asyncio.ensure_future(asyncio.sleep(0, 7)), name="task")()
+
+    assert asyncio.run(start()) == 7
+    guard.tool(Future)()
+    assert [step.is_evidence for step in steps(guard)] == [False, False]
+
+
+def test_what_a_dataclass_hides_stays_hidden():
+    @dataclass
+    class Account:
+        owner: str = "ann"
+        _session: str = "sesame"
+        pin: str = field(default="1234", repr=False)
+
+    assert plain(Account()) == {"owner": "ann"}
