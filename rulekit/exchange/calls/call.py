@@ -1,9 +1,12 @@
 """A tool call and its reply, apart from the format in which they were logged."""
 
+import ast
 import json
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 from typing import Any
+
+_PYTHON_OPENINGS = ("{'", "['", "[{'")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +29,12 @@ class Reply:
 
 
 def decoded(content: Any) -> Any:
-    """The JSON that a text holds, with exact numbers. Anything else stays as it is."""
+    """The JSON that a text holds, even as Python prints it. Anything else stays as it is."""
     if not isinstance(content, str):
         return content
     try:
-        return json.loads(content, parse_int=Decimal, parse_float=Decimal, parse_constant=str)
-    except (ValueError, RecursionError, DecimalException):
+        is_printed = content.startswith(_PYTHON_OPENINGS)
+        text = json.dumps(ast.literal_eval(content)) if is_printed else content
+        return json.loads(text, parse_int=Decimal, parse_float=Decimal, parse_constant=str)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, DecimalException):
         return content

@@ -7,15 +7,17 @@ from typing import NamedTuple
 from rulekit.exchange.calls.call import Call, Reply, decoded
 from rulekit.exchange.calls.fields import Field, Fields, of_arguments, of_result
 from rulekit.exchange.calls.mapping import Mapping
-from rulekit.exchange.calls.names import tool_name
+from rulekit.exchange.calls.names import only_reads, tool_name
+from rulekit.exchange.calls.numbering import Numbering
 from rulekit.exchange.calls.outcomes import error_in, kind_of_error
-from rulekit.exchange.calls.values import Json, cleaned, digest
+from rulekit.exchange.calls.values import NO_SECRETS, Json, Secrets, cleaned, digest, redacted
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Value
 from rulekit.language.history import SCOPES, SUCCEEDED, TODAY, History
 from rulekit.language.states import State, is_evidence
 
 _UNKNOWN = frozenset([EVERYTHING])
 _CALLED_WITH = Pattern(SUCCEEDED, (ANY, ANY))
+_ISSUING = ("create_", "generate_", "issue_", "new_", "refresh_")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,7 @@ class Pending:
     """None if they were malformed."""
     context: Field
     revealed: Fields
+    secrets: Secrets
 
 
 class Answered(NamedTuple):
@@ -47,14 +50,17 @@ class Conversation:
         self._revealed: Fields = {}
         self._history = History()
         self._handled: set[Fact] = set()
+        self._secrets = NO_SECRETS
+        self._numbering = Numbering(mapping)
 
     def ask(self, call: Call, today: str | None = None) -> Pending:
         """`today` is a date in ISO form, if the log or the clock gives one."""
         raw = {} if call.arguments in (None, "") else decoded(call.arguments)
-        value = cleaned(raw, self._mapping)
-        arguments = value if isinstance(value, dict) else None
         tool = tool_name(call.tool)
-        name = f"call_{digest([tool, value])}"
+        name = f"call_{digest([tool, cleaned(raw, self._mapping)])}"
+        secrets = self._secrets.and_those_in(raw, self._mapping)
+        value = cleaned(raw, self._mapping, secrets)
+        arguments = self._numbering.in_call(tool, value) if isinstance(value, dict) else None
         action = Fact(tool, (name,))
         context = of_arguments(name, arguments or {}, self._mapping)
         context.facts |= self._history.facts(action) | self._handled
@@ -63,27 +69,47 @@ class Conversation:
             context.facts.add(Fact(TODAY, (today,)))
             context.complete.add(Pattern(TODAY, (ANY,)))
         revealed = dict(self._revealed)
-        return Pending(action, _state(context, revealed), arguments, context, revealed)
+        return Pending(action, _state(context, revealed), arguments, context, revealed, secrets)
 
     def answer(self, pending: Pending, reply: Reply | None) -> Answered:
         """The state afterwards holds this reply, and none that came while the call was pending."""
         action, arguments = pending.action, pending.arguments
+        self._secrets |= pending.secrets
         if reply is None:
             self._history.add(action, None)
             return Answered(pending.before, None, "unobserved")
         content = decoded(reply.content)
-        if (message := error_in(content, reply.is_error, self._mapping)) is not None:
+        self._secrets = self._secrets.and_those_in(content, self._mapping)
+        if (message := error_in(action.name, content, reply.is_error, self._mapping)) is not None:
+            message = self._secrets.hidden(message)
             kind = "malformed call" if arguments is None else kind_of_error(message)
             self._history.add(action, False if is_evidence(kind) else None)
             return Answered(pending.before, False, kind)
         self._history.add(action, True)
-        for key, value in (arguments or {}).items():
-            if self._mapping.is_id(key) and isinstance(value, Value):
-                self._handled.add(Fact(_CALLED_WITH.name, (action.name, value)))
-        result = cleaned(content, self._mapping)
+        subjects = _subjects(arguments or {}, self._mapping)
+        self._handled.update(Fact(SUCCEEDED, (action.name, each)) for each in subjects)
+        result = self._numbering.in_result(
+            action.name, arguments or {}, self._kept(action.name, content)
+        )
         news = of_result(action.name, arguments or {}, result, self._mapping)
         self._revealed |= news
         return Answered(_state(pending.context, pending.revealed | news), True, None)
+
+    def _kept(self, tool: str, content: object) -> Json:
+        """A plain result is a field named after its tool, so that of `get_token` is a secret."""
+        gives_secret = self._mapping.is_redacted(tool) and (
+            only_reads(tool) or tool.startswith(_ISSUING)
+        )
+        if not (gives_secret and content and isinstance(content, str)):
+            return cleaned(content, self._mapping, self._secrets)
+        self._secrets |= Secrets([content])
+        return redacted(content)
+
+
+def _subjects(arguments: dict[str, Json], mapping: Mapping) -> list[Value]:
+    """What a call is about: its ids, or else its one-word texts, such as a path or a name."""
+    ids = [v for key, v in arguments.items() if mapping.is_id(key) and isinstance(v, Value)]
+    return ids or [v for v in arguments.values() if isinstance(v, str) and len(v.split()) == 1]
 
 
 def _state(context: Field, revealed: Fields) -> State:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
 from rulekit.errors import InputError
@@ -60,6 +61,10 @@ class Mapping:
         """Whether the user called this field an id. It then names any object that has it."""
         return _matches(field, self.ids)
 
+    def is_bare_id(self, field: str) -> bool:
+        """Whether this is an id that does not say of what: that of the object which has it."""
+        return snake_case(field) in ("id", "uuid") and self.is_id(field)
+
     def is_omitted(self, field: str) -> bool:
         return _matches(field, self.omit)
 
@@ -72,6 +77,11 @@ class Mapping:
 
 
 def _matches(name: str, patterns: Iterable[str]) -> bool:
+    return _matches_any(name, tuple(patterns))
+
+
+@lru_cache(maxsize=4096)
+def _matches_any(name: str, patterns: tuple[str, ...]) -> bool:
     """`userId`, `user-id` and `user_id` are one name."""
     return any(fnmatchcase(snake_case(name), snake_case(p, keep="*")) for p in patterns)
 

@@ -7,6 +7,7 @@ from rulekit.language.facts import is_name
 from rulekit.language.history import SCOPES, TODAY
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_READING = {"get", "list", "search", "find", "fetch", "read", "query", "lookup", "describe", "show"}
 _TAKEN = {TODAY, "not", *(scope.name for scope in SCOPES)}
 
 
@@ -27,6 +28,11 @@ def field_name(field: str) -> str:
     """A field never takes the name of a fact that the history supplies."""
     name = snake_case(field)
     return name if is_name(name) and name not in _TAKEN else f"field_{name}"
+
+
+def only_reads(tool: str) -> bool:
+    """Whether a tool's name says that it looks something up."""
+    return not _READING.isdisjoint(snake_case(tool).split("_")[:2])
 
 
 def is_named_after(context: str, field: str, *, anywhere: bool) -> bool:
