@@ -1,19 +1,21 @@
 """Where events are kept: one append-only SQLite file, or a list in memory."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Protocol
 
 from rulekit.beliefs.events import Event, decode, encode
 from rulekit.beliefs.migrations import MIGRATIONS
 from rulekit.errors import InputError, RulekitError, RunError
-from rulekit.files import StrPath, is_special, require_writable
+from rulekit.files import STDIN, StrPath, is_special, require_writable
 
 APPLICATION_ID = int.from_bytes(b"rkit")
 
 _LOCK_TIMEOUT = 60.0  # seconds to wait for another writer
+_HEADER_BYTES = 100
 
 
 class Ledger(Protocol):
@@ -26,6 +28,22 @@ class Ledger(Protocol):
     def append(self, events: Sequence[Event]) -> None: ...
 
     def close(self) -> None: ...
+
+
+def is_ledger(path: StrPath) -> bool:
+    """Whether a file is a database, sound or not, and so no text.
+
+    SQLite is asked, because closing the file in any other way would drop this process's locks.
+    """
+    if path == STDIN or not os.path.isfile(path) or os.path.getsize(path) < _HEADER_BYTES:
+        return False
+    address = f"{Path(path).resolve().as_uri()}?mode=ro"
+    try:
+        with closing(sqlite3.connect(address, uri=True, timeout=0)) as database:
+            database.execute("PRAGMA schema_version")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CANTOPEN)
+    return True
 
 
 class MemoryLedger:

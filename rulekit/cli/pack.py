@@ -1,7 +1,6 @@
 """Create, show, import, rename and merge rule packs."""
 
 import argparse
-import os
 from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -10,14 +9,12 @@ from rulekit.cli.arguments import ledger_file
 from rulekit.cli.output import note, print_json, say
 from rulekit.cli.tables import print_noted, print_table
 from rulekit.errors import InputError
-from rulekit.files import STDIN, display_name, require_distinct
+from rulekit.files import display_name, require_distinct
 from rulekit.language.diagnostics import RuleError
 from rulekit.language.words import count, printable
 
 if TYPE_CHECKING:
     from rulekit.exchange.packs import Pack
-
-_SQLITE = b"SQLite format 3\0"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -81,10 +78,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _create(args: argparse.Namespace) -> int:
     """Pack a ledger's committed rules, or a rules file."""
+    from rulekit.beliefs.ledger import is_ledger
     from rulekit.exchange.packs import Pack
 
     require_distinct([args.source], [args.output])
-    read = Pack.from_ledger if _is_ledger(args.source) else Pack.from_rules
+    read = Pack.from_ledger if is_ledger(args.source) else Pack.from_rules
     try:
         pack = read(args.source, args.origin)
     except RuleError as error:
@@ -217,21 +215,12 @@ def _write(pack: "Pack", args: argparse.Namespace, **more: object) -> int:
 
 
 def _load(path: str) -> "Pack":
+    from rulekit.beliefs.ledger import is_ledger
     from rulekit.exchange.packs import Pack
 
-    if _is_ledger(path):
+    if is_ledger(path):
         raise InputError(f"{path}: this is a ledger; `rulekit pack create` makes a pack of it")
     return Pack.load(path)
-
-
-def _is_ledger(path: str) -> bool:
-    if path == STDIN or not os.path.isfile(path):
-        return False
-    try:
-        with open(path, "rb") as stream:
-            return stream.read(len(_SQLITE)) == _SQLITE
-    except OSError:
-        return False  # reading it as rules will say why
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -2,6 +2,8 @@ import gzip
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -20,7 +22,17 @@ def test_a_rules_file_gives_every_rule_and_a_ledger_its_committed_ones(rulekit):
     rules = rulekit("export doors.db --to json").rules
     assert list(rules) == ["key_opens_door", "hands_full"]
     assert "jammed" in rules["key_opens_door"]["text"]
-    assert "(`hands_full`: held " in rulekit("export doors.db --to markdown").out
+    markdown = rulekit("export doors.db --to markdown").out
+    assert "(`hands_full`: held " in markdown
+    assert "with 1 counterexample in all its versions" in markdown
+
+
+def test_an_export_leaves_a_writer_in_the_same_process_its_lock(tmp_path):
+    intruder = "import sqlite3, sys; sqlite3.connect(sys.argv[1], 0).execute('BEGIN IMMEDIATE')"
+    with Beliefs(ledger := tmp_path / "live.db") as beliefs, beliefs.store.writing():
+        export(ledger, "markdown")
+        other = subprocess.run([sys.executable, "-c", intruder, ledger], capture_output=True)
+    assert b"database is locked" in other.stderr
 
 
 def test_a_source_is_known_by_its_content(rulekit):

@@ -55,6 +55,14 @@ def test_a_rule_is_a_sentence(body, sentence):
         ),
         ("failed_before", "this identical call has failed before"),
         ("not succeeded(login)", "`login` has not succeeded"),
+        (
+            "user(Call, U), not succeeded(login, U)",
+            "the call's `user` is `U` and `login` has not succeeded for `U`",
+        ),
+        (
+            "users(Call, U) unless role(U, admin)",
+            "the call's `users` is `U`, unless the `role` of `U` is `admin`",
+        ),
         ("p(A, B), q(B, A)", "the `p` of `A` is `B` and the `q` of `B` is `A`"),
         (
             "status(O, lost) unless order(Call, O)",

@@ -45,6 +45,7 @@ _HISTORY = {  # each with the place for a `not`
     ("succeeded_before", 0): "this identical call has {}succeeded before",
     ("called", 1): "{1} has {0}been called",
     ("succeeded", 1): "{1} has {0}succeeded",
+    ("succeeded", 2): "{1} has {0}succeeded for {2}",
     ("succeeded_since", 1): "{1} has {0}succeeded since this call failed",
 }
 
@@ -71,6 +72,10 @@ def is_call(action: Atom) -> bool:
     return action.args == (CALL,)
 
 
+def _could_be_field(atom: Atom) -> bool:
+    return len(atom.args) == 2 and atom.signature not in _HISTORY
+
+
 class Phrases:
     """The words for one block, which must have no `requires`.
 
@@ -87,7 +92,7 @@ class Phrases:
         self._paths: dict[Term, str] = {CALL: "the call"} if self._has_fields else {}
         effects = [effect.atom for effect in block.effects] if isinstance(block, Rule) else heads
         self._uses = Counter(terms_in([*block.conditions, *effects]))
-        spelt_out = [*effects, *(atom for atom in facts_in(block) if len(atom.args) != 2)]
+        spelt_out = [*effects, *(atom for atom in facts_in(block) if not _could_be_field(atom))]
         self._named = set(variables_in(spelt_out))
 
     def is_named(self, term: Term) -> bool:
@@ -119,13 +124,20 @@ class Phrases:
         is_link = isinstance(value, Variable) and self._uses[value] == 2
         if not is_link or value in (*outer, *self._named, *self._paths):
             return False
+        if self._leads_into_an_exception(literal, value):
+            return False  # "unless its path is so" would lose the condition that there is a path
         if owner not in self._paths and self._uses[owner] <= 2:
             return False  # the owner could yet become a path through this value
         self._paths[value] = self._field(literal)
         return True
 
+    def _leads_into_an_exception(self, literal: Atom, value: Term) -> bool:
+        conditions = self._block.conditions
+        exceptions = (each for each in conditions if isinstance(each, Unless))
+        return literal in conditions and value in variables_in(exceptions)
+
     def _is_field(self, atom: Atom) -> bool:
-        return self._has_fields and len(atom.args) == 2
+        return self._has_fields and _could_be_field(atom)
 
     def _is_free(self, term: Term) -> bool:
         return term is ANY or (isinstance(term, Variable) and term != CALL and self._uses[term] < 2)

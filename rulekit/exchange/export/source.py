@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulekit.beliefs.ledger import is_ledger
 from rulekit.errors import InputError
 from rulekit.exchange.export.blocks import Block, title
 from rulekit.files import STDIN, StrPath, display_name, open_text
@@ -18,8 +19,6 @@ from rulekit.language.words import count
 
 if TYPE_CHECKING:
     from rulekit.exchange.packs import Record
-
-_LEDGER = "SQLite format 3\0"
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Source:
             return "taken on trust"
         held = f"held {count(record.supports, 'time')} in {count(record.episodes, 'episode')}"
         against = count(record.counterexamples, "counterexample")
+        against += " in all its versions" if record.version > 1 else ""
         return f"{held}, with {against}" if record.counterexamples else held
 
 
@@ -51,10 +51,10 @@ def read_source(source: StrPath | Program) -> Source:
     if source == STDIN or not os.path.isfile(source):  # it can be read only once
         return Source("rules", _piped_rules(source))
     name = Path(source).name.partition(".")[0] or "rules"
+    if is_ledger(source):
+        return _from_ledger(name, source)
     with open_text(source) as stream:
         start = stream.read(4096)
-    if start.startswith(_LEDGER):
-        return _from_ledger(name, source)
     if _is_json(start):
         from rulekit.exchange.packs import Pack
 
