@@ -13,6 +13,7 @@ from pydantic import Field
 from rulekit.beliefs.belief import Update
 from rulekit.errors import RulekitError
 from rulekit.exchange.calls.call import Call
+from rulekit.guard.checks import tells_of_a_veto
 from rulekit.guard.episodes import LiveEpisode, OpenCall
 from rulekit.guard.guard import Guard
 from rulekit.guard.reasons import Case
@@ -137,6 +138,8 @@ class _Tools:
         group: Group = None,
     ) -> Json:
         """Report an action that was taken, with the facts before and after it."""
+        if error and tells_of_a_veto(error):  # or the rule could confirm itself
+            ok, error = None, "unobserved"
         first, last = (State.of(facts, unknown or ()) for facts in (before, after))
         step = (self._episode(episode, group), first, as_fact(action), last, ok, error)
         return _recorded(self._desk.worker.run(lambda referee: referee.record(*step)))

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from rulekit import Beliefs
 from rulekit.cli import main
 from tests.guard.shop import POLICY, RULE, purposes
 
@@ -67,6 +68,8 @@ async def guard_plain_facts(client):
         await use(client, "record_action", before=[], after=[f"ajar({door})"], **step)
     check = await use(client, "check_action", action="open(c)", facts=["locked(c)"])
     assert (check["decision"], check["reasons"][0]["remedies"]) == ("veto", ["not locked(c)"])
+    stopped = {"before": ["locked(c)"], "after": [], "ok": False, "error": check["message"]}
+    await use(client, "record_action", action="open(c)", **stopped)
     asked = {"action": "open(c)", "facts": []}
     assert (await use(client, "predict_action", **asked))["add"] == ["ajar(c)"]
     assert (await use(client, "predict_action", **asked, unknown=["locked(_)"]))["add"] == []
@@ -101,6 +104,8 @@ def test_a_session(talk, ledger):
 
     talk(script)
     assert purposes(ledger) == ["suggestion", "veto", "prediction", "prompt", "prompt"]
+    with Beliefs(ledger) as beliefs:
+        assert not beliefs.store.knowledge.transitions[-1].is_evidence
 
 
 def test_standard_output_holds_only_protocol(tmp_path):
