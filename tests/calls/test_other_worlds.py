@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from rulekit import read_log
 from rulekit.exchange.calls.mapping import Mapping
 from tests.calls.test_mapping import plain, play, revealed, truth
 
@@ -165,3 +166,65 @@ def test_a_hidden_value_is_equal_to_itself_everywhere_and_a_call_stays_the_same_
     [email] = (fact.args[1] for fact in found.after.true if fact.name == "email")
     assert first.action == second.action
     assert truth(second.before, f"to({second.action.args[0]}, {email})")
+
+
+def blocks(text):
+    return [{"type": "text", "text": text}]
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        json.dumps,
+        lambda text: json.dumps(blocks(text)),
+        lambda text: json.dumps({"content": blocks(text), "isError": False}),
+        lambda text: {"result": text},
+    ],
+)
+def test_a_result_is_taken_out_of_what_carried_it(wrap):
+    assert revealed("get", {"id": "x"}, wrap('{"status": "open"}')) == {"status(x, open)"}
+    assert play(("get", {}, wrap('{"error": "Too late"}')))[0].error == "too late"
+
+
+def test_data_is_taken_out_of_an_acknowledgement():
+    result = {"ok": True, "error": None, "data": {"status": "open"}}
+    assert revealed("get", {"id": "x"}, result) == {"status(x, open)"}
+
+
+def test_a_listing_of_pictures_is_not_taken_for_pictures():
+    assert 'name("d.ls[0]", a)' in revealed("ls", {"in": "d"}, [{"type": "image", "name": "a"}])
+
+
+def read(tmp_path, *messages, mapping=None, **fields):
+    (tmp_path / "chat.json").write_text(json.dumps({"messages": messages, **fields}))
+    return read_log(tmp_path / "chat.json", mapping=mapping)
+
+
+def calling(*tools):
+    calls = [{"id": "c", "function": {"name": tool, "arguments": "{}"}} for tool in tools]
+    return {"role": "assistant", "tool_calls": calls}
+
+
+def test_between_parallel_calls_with_one_id_the_tools_name_decides(tmp_path):
+    results = [
+        {"role": "tool", "tool_call_id": "c", "name": name, "content": content}
+        for name, content in (("b", "Error: no"), ("a", "done"))
+    ]
+    assert [step.ok for step in read(tmp_path, calling("a", "b"), *results)] == [True, False]
+
+
+def test_a_server_tool_may_fail(tmp_path):
+    error = {"type": "web_search_tool_result_error", "error_code": "query_too_long"}
+    content = [
+        {"type": "server_tool_use", "id": "s", "name": "web_search", "input": {}},
+        {"type": "web_search_tool_result", "tool_use_id": "s", "content": error},
+    ]
+    [step] = read(tmp_path, {"role": "assistant", "content": content})
+    assert (step.ok, step.error) == (False, "query_too_long")
+
+
+def test_a_group_is_redacted_with_its_key(tmp_path):
+    mapping = Mapping(group="email", redact=("email",))
+    [step] = read(tmp_path, calling("a"), mapping=mapping, email="al@example.org")
+    assert step.group.startswith("redacted_")
+    assert "example" not in json.dumps(step.to_json())

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from rulekit.exchange.calls.call import Call, Reply, decoded
+from rulekit.exchange.calls.envelopes import opened, payload
 from rulekit.exchange.calls.fields import Field, Fields, of_arguments, of_result
 from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.names import only_reads, tool_name
@@ -78,7 +79,8 @@ class Conversation:
         if reply is None:
             self._history.add(action, None)
             return Answered(pending.before, None, "unobserved")
-        content = decoded(reply.content)
+        reply = opened(reply)
+        content = reply.content
         self._secrets = self._secrets.and_those_in(content, self._mapping)
         if (message := error_in(action.name, content, reply.is_error, self._mapping)) is not None:
             message = self._secrets.hidden(message)
@@ -89,7 +91,7 @@ class Conversation:
         subjects = _subjects(arguments or {}, self._mapping)
         self._handled.update(Fact(SUCCEEDED, (action.name, each)) for each in subjects)
         result = self._numbering.in_result(
-            action.name, arguments or {}, self._kept(action.name, content)
+            action.name, arguments or {}, self._kept(action.name, payload(content))
         )
         news = of_result(action.name, arguments or {}, result, self._mapping)
         self._revealed |= news

@@ -4,12 +4,12 @@ from collections import Counter, abc
 from dataclasses import dataclass, field
 from itertools import islice
 
+from rulekit.exchange.calls.envelopes import ACKNOWLEDGEMENTS
 from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.names import field_name, is_named_after, only_reads, snake_case
 from rulekit.exchange.calls.values import Json, digest
 from rulekit.language.facts import ANY, Fact, Pattern, Value, all_about, format_value
 
-_ACKNOWLEDGEMENTS = ("ok", "success", "successful")
 _MORE = ("has_more", "has_next", "has_next_page", "truncated", "is_truncated")
 _NEXT = ("next_cursor", "next_page", "next_page_token", "next_token")
 
@@ -121,7 +121,7 @@ class _Writer:
         ids, is_own = self.ids(self._given), self.own_id(result, tool) is not None
         if thing not in ids.values():
             return False
-        is_acknowledged = str(result.get("status")).lower() in _ACKNOWLEDGEMENTS
+        is_acknowledged = str(result.get("status")).lower() in ACKNOWLEDGEMENTS
         if only_reads(tool):
             is_wrapper = any(isinstance(value, dict | list) for value in result.values())
             return is_acknowledged and is_wrapper and not is_own

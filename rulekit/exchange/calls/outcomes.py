@@ -45,7 +45,7 @@ _MAX_DIGITS = 100
 _ERROR_FIELDS = ("error", "errors", "is_error")
 _WORDING_FIELDS = (
     *("error", "errors", "error_message", "message", "detail", "reason", "content", "text"),
-    *("code", "status_code"),
+    *("code", "error_code", "status_code"),
 )
 _FAILED = ("error", "failed", "failure")
 _HTTP_ERRORS = {str(code) for code in range(400, 600)}

@@ -13,6 +13,8 @@ from itertools import count
 from typing import Any
 
 from rulekit.errors import InputError
+from rulekit.exchange.calls.mapping import Mapping
+from rulekit.exchange.calls.values import redacted
 from rulekit.exchange.formats.base import Reading, Transcript
 from rulekit.exchange.formats.vocabularies import recorded_name
 from rulekit.exchange.lines import Line
@@ -47,7 +49,7 @@ class Namer:
         alike: Counter[str] = Counter()
         for transcript in (transcript for transcript in transcripts if transcript.steps):
             with reading.at(transcript.place):
-                group = _group(transcript, reading.mapping.group)
+                group = _group(transcript, reading.mapping)
                 name = transcript.name or _name(transcript.fields, group)
                 lines = _lines(transcript, group)
                 opening = _hash(name, group, transcript.mark, lines[0].action)
@@ -91,13 +93,13 @@ def _lines(transcript: Transcript, group: str | int | None) -> list[Line]:
     ]
 
 
-def _group(transcript: Transcript, key: str | None) -> str | int | None:
-    if key is None or not transcript.fields:
+def _group(transcript: Transcript, mapping: Mapping) -> str | int | None:
+    if (key := mapping.group) is None or not transcript.fields:
         own = transcript.group
         return _first(transcript.fields, _GROUPS) if own is None else own
     if (group := _first(transcript.fields, [key])) is None:
         raise InputError(f"the mapping takes the group from {excerpt(key)}, which is not here")
-    return group
+    return redacted(group) if mapping.is_redacted(key.rpartition(".")[2]) else group
 
 
 def _name(fields: dict[str, Any], group: str | int | None) -> str | None:

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from rulekit.errors import InputError
 from rulekit.exchange.calls.call import Call, Reply, decoded
+from rulekit.exchange.calls.envelopes import TEXTS, unblocked
 
 _ROLES = {"developer": "system", "human": "user", "ai": "assistant", "function": "tool"}
 _ITEMS = ("message", "reasoning", "item_reference", "human", "ai", "tool")
-_TEXTS = ("text", "input_text", "output_text")
-_MEDIA = ("image", "image_url", "input_image", "input_file", "document", "audio")
 
 
 class Asked(NamedTuple):
@@ -18,7 +17,7 @@ class Asked(NamedTuple):
 
 
 class Told(NamedTuple):
-    """`tool` matters only where there is no `id`."""
+    """`tool` matters only where the `id` does not tell the call."""
 
     id: str | None
     tool: str | None
@@ -67,18 +66,8 @@ def events_in(message: Any) -> list[Event]:
 
 def text_of(content: Any) -> str:
     blocks = content if isinstance(content, list) else [content]
-    texts = (b.get("text", b.get("content")) if _type(b) in _TEXTS else b for b in blocks)
+    texts = (b.get("text", b.get("content")) if _type(b) in TEXTS else b for b in blocks)
     return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def result_of(content: Any) -> Any:
-    """A result without the content blocks around it. Pictures and files are left out."""
-    is_listed = isinstance(content, list) and content
-    if not (is_listed and all(map(_is_block, content))):
-        return "" if content is None else content
-    values = [decoded(block["text"]) for block in content if _type(block) in _TEXTS]
-    is_listing = len(values) > 1 and all(isinstance(value, dict) for value in values)
-    return values if is_listing else text_of(content)
 
 
 def _in_block(block: dict[str, Any]) -> Iterator[Event]:
@@ -120,19 +109,15 @@ def _asked(id: str | None, call: Any) -> Asked:
 def _reply(holder: dict[str, Any], *keys: str) -> Reply:
     content = next((holder[key] for key in keys if holder.get(key) is not None), None)
     is_flagged = any(holder.get(key) for key in ("is_error", "isError", "error"))
-    return Reply(result_of(content), is_flagged or holder.get("status") in ("error", "failed"))
+    is_refused = holder.get("status") in ("error", "failed") or _type(content).endswith(
+        "tool_result_error"
+    )
+    return Reply(unblocked(content), is_flagged or is_refused)
 
 
 def _blocks(message: dict[str, Any]) -> list[dict[str, Any]]:
     content = message.get("content", message.get("parts"))
     return [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []
-
-
-def _is_block(value: Any) -> bool:
-    """A result may itself be a list of things that have a `type`."""
-    if _type(value) in _TEXTS:
-        return isinstance(value.get("text"), str) and "id" not in value
-    return _type(value) in _MEDIA and "id" not in value
 
 
 def _type(value: Any) -> str:

@@ -104,7 +104,8 @@ class _Pairing:
         fitting = [n for n, (asked, _) in enumerate(self._open) if _answers(told, asked)]
         if not fitting:
             return None
-        _, exchange = self._open.pop(max(fitting, key=lambda n: self._open[n][1].start))
+        named = [n for n in fitting if self._open[n][0].call.tool == told.tool]
+        _, exchange = self._open.pop(max(named or fitting, key=lambda n: self._open[n][1].start))
         exchange.reply = told.reply
         return exchange
 

@@ -7,17 +7,11 @@ from typing import Any
 
 from rulekit.errors import InputError
 from rulekit.exchange.calls.call import Call, Reply, decoded
+from rulekit.exchange.calls.envelopes import unblocked
 from rulekit.exchange.calls.outcomes import kind_of_error
 from rulekit.exchange.formats.base import Format, Reading, Transcript
 from rulekit.exchange.formats.tools.dates import date_of, stated_date
-from rulekit.exchange.formats.tools.messages import (
-    Asked,
-    Said,
-    Told,
-    is_message,
-    result_of,
-    text_of,
-)
+from rulekit.exchange.formats.tools.messages import Asked, Said, Told, is_message, text_of
 from rulekit.exchange.formats.tools.spans import Span, holds_spans, spans_in
 from rulekit.exchange.formats.tools.threads import Requests, Thread, Turn, turns_of
 from rulekit.exchange.formats.tools.timeline import Exchange, steps_of
@@ -171,7 +165,7 @@ def _arguments(recorded: Any) -> dict[str, Any] | None:
 
 
 def _reply(span: Span, result: Any) -> Reply:
-    content = result_of(decoded(result))
+    content = unblocked(decoded(result))
     if span.failure is None and span.get("error.type") is None:
         return Reply(content)
     kind = span.get("error.type", "exception.type")
