@@ -8,14 +8,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product, starmap
+from itertools import combinations, product
 
 from rulekit.engine.requests.paths import DATE, Path, Request, Wording
 from rulekit.language.facts import ANY, Fact, Pattern, Value
 from rulekit.language.history import SUCCEEDED, SUCCEEDED_BEFORE
-from rulekit.language.rules import Atom, Comparison, Literal, Not, compare
+from rulekit.language.rules import Atom, Comparison, Literal, Not, Unless, compare
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_PARTICULAR = re.compile(r"\d|\w[./@]\w")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class Has:
         return len(self.path.steps)
 
     def truth(self, request: Request) -> bool | None:
-        name, key = self.path.steps[-1]
+        name, key, _ = self.path.steps[-1]
         owners = {trail[-2] for trail in request.trails.get(self.path, ())}
         return _any(
             (owner in owners) == self.wanted
@@ -95,7 +96,7 @@ class Unlisted:
         return _size(self.member, self.listing)
 
     def truth(self, request: Request) -> bool | None:
-        name, key = self.listing.steps[-1]
+        name, key, _ = self.listing.steps[-1]
         pairs = request.pairs(self.listing.parent, self.member)
         truths = (request.state.truth(Fact(name, (owner, *key, value))) for owner, value in pairs)
         return _any(not truth for truth in truths if truth is not None)
@@ -103,6 +104,42 @@ class Unlisted:
     def condition(self, wording: Wording) -> Literal:
         member = wording.term(self.member)
         return Not(Atom(self.listing.steps[-1].name, (*wording.start(self.listing), member)))
+
+
+@dataclass(frozen=True, slots=True)
+class Unmatched:
+    """`unless files(Folder, F), name(F, Name)`: no object of a complete listing has a value."""
+
+    member: Path
+    field: Path
+
+    @property
+    def size(self) -> int:
+        return _size(self.member, self.field)
+
+    def truth(self, request: Request) -> bool | None:
+        pairs = request.pairs(self.field.parent.parent, self.member)
+        truths = (self._is_listed(request, owner, value) for owner, value in pairs)
+        return _any(not truth for truth in truths if truth is not None)
+
+    def condition(self, wording: Wording) -> Unless:
+        listing, field = self.field.steps[-2:]
+        member, start = wording.term(self.member), wording.start(self.field.parent)
+        each = wording.variable(listing.name)
+        return Unless(
+            (Atom(listing.name, (*start, each)), Atom(field.name, (each, *field.key, member)))
+        )
+
+    def _is_listed(self, request: Request, owner: Value, value: Value) -> bool | None:
+        listing, field = self.field.steps[-2:]
+        objects = Pattern(listing.name, (owner, *listing.key, ANY))
+        truths = {
+            request.state.truth(Fact(field.name, (fact.args[-1], *field.key, value)))
+            for fact in filter(objects.overlaps, request.about.get(owner, ()))
+        }
+        return True in truths or (
+            None if None in truths or request.state.is_open(objects) else False
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,14 +166,14 @@ class Did:
         return atom if self.wanted else Not(atom)
 
 
-Feature = Is | Has | Compares | Unlisted | Did
+Feature = Is | Has | Compares | Unlisted | Unmatched | Did
 
 
 def features_of(
     seed: Request, alike: Sequence[Request], others: Sequence[Request]
 ) -> list[Feature]:
     """What holds of the seed, and might set it and those `alike` apart from the `others`."""
-    paths = [path for path in seed.trails if path.steps]
+    paths = [path for path in seed.trails if path.ends_in_a_field]
     given = list(filter(seed.is_given, paths))
     found = (
         *_values(seed, [path for path in paths if path != DATE], alike, others),
@@ -149,10 +186,10 @@ def features_of(
 
 
 def is_word(request: Request, value: Value) -> bool:
-    """Whether a rule may name a value. Ids, dates, amounts and things only pick out one case."""
+    """Whether a rule may name a value. Ids, dates, amounts, files and things pick out one case."""
     if not isinstance(value, str):
         return value == 0
-    return value not in request.about and not any(map(str.isdigit, value))
+    return value not in request.about and not _PARTICULAR.search(value)
 
 
 def _values(
@@ -172,7 +209,9 @@ def _values(
 def _presence(seed: Request, given: Sequence[Path], others: Sequence[Request]) -> Iterator[Feature]:
     yield from (Has(path, True) for path in given)
     for request in others:
-        absent = (path for path in request.trails if path.steps and path not in seed.trails)
+        absent = (
+            path for path in request.trails if path.ends_in_a_field and path not in seed.trails
+        )
         yield from (Has(path, False) for path in absent if path != DATE)
 
 
@@ -193,8 +232,19 @@ def _orderings(seed: Request, given: Sequence[Path], paths: Sequence[Path]) -> I
 def _matches(seed: Request, given: Sequence[Path], others: Sequence[Request]) -> Iterator[Feature]:
     """An argument that equals another value, or that is missing from where it is usually found."""
     yield from (Compares(left, "=", right) for left, right in _coincidences(seed, given))
+    yield from (Compares(left, "!=", right) for left, right in _namesakes(seed))
     for request in others:
-        yield from starmap(Unlisted, _coincidences(request, given))
+        for member, place in _coincidences(request, given):
+            yield Unlisted(member, place)
+            if place.parent.ends_in_a_field and len(request.trails[place.parent]) > 1:
+                yield Unmatched(member, place)
+
+
+def _namesakes(request: Request) -> Iterator[tuple[Path, Path]]:
+    """One field of the things that two arguments name, such as the currency of two accounts."""
+    paths = (path for path in request.trails if path.root is None and len(path.steps) == 2)
+    fields = [path for path in paths if path.ends_in_a_field and not request.is_given(path)]
+    return (pair for pair in combinations(fields, 2) if pair[0].steps[1] == pair[1].steps[1])
 
 
 def _coincidences(request: Request, given: Sequence[Path]) -> Iterator[tuple[Path, Path]]:

@@ -19,10 +19,14 @@ _MAX_TRAILS = 2_000
 
 
 class Step(NamedTuple):
-    """From `X` to `Y` by `name(X, Y)` or, with a key, by `name(X, key, Y)`."""
+    """From `X` to `Y` by `name(X, Y)` or, with a key, by `name(X, key, Y)`.
+
+    A step `back` goes by `name(Y, X)`, from a name to the thing that has it.
+    """
 
     name: str
     key: tuple[Value, ...] = ()
+    back: bool = False
 
 
 class Path(NamedTuple):
@@ -37,6 +41,10 @@ class Path(NamedTuple):
     @property
     def parent(self) -> "Path":
         return Path(self.steps[:-1], self.root)
+
+    @property
+    def ends_in_a_field(self) -> bool:
+        return bool(self.steps) and not self.steps[-1].back
 
     def shared_with(self, other: "Path") -> int:
         """How many steps the two have in common. They take those through the same values."""
@@ -71,7 +79,7 @@ class Request:
         self.paths_to: dict[Value, list[Path]] = defaultdict(list)
         for path, trail in self._walk():
             self.trails.setdefault(path, []).append(trail)
-            if path.steps:
+            if path.ends_in_a_field:
                 self.paths_to[trail[-1]].append(path)
 
     def values(self, path: Path) -> list[Value]:
@@ -94,6 +102,7 @@ class Request:
         """Breadth first. A tool that takes no argument is the subject of its own result."""
         found = [(Path(), self.transition.action.args)]
         found += ((Path(root=args[0]), args) for args in self.successes if len(args) == 1)
+        found += self._named()
         for path, trail in found:  # it grows as it is walked
             if len(found) < _MAX_TRAILS and len(path.steps) < _MAX_STEPS:
                 for name, args in sorted(self.about.get(trail[-1], ()), key=repr):
@@ -102,6 +111,22 @@ class Request:
         return found + [
             (DATE, (TODAY, *f.args)) for f in self.state.true if f.signature == (TODAY, 1)
         ]
+
+    def _named(self) -> Iterator[tuple[Path, Trail]]:
+        """To the one thing that has an argument in a field of its name, as a listed file has."""
+        [call] = self.transition.action.args
+        for argument, args in sorted(self.about.get(call, ()), key=repr):
+            if len(args) != 2 or args[1] in self.about:
+                continue
+            holders = [
+                (name, other[0])
+                for name, other in self.state.true
+                if other[1:] == args[1:]
+                and other[0] != call
+                and f"_{argument}".endswith(f"_{name}")
+            ]
+            for name, holder in holders if len(holders) == 1 else ():
+                yield Path((Step(argument), Step(name, back=True))), (*args, holder)
 
 
 request_of = lru_cache(maxsize=1024)(Request)
@@ -113,22 +138,25 @@ class Wording:
     def __init__(self) -> None:
         self.atoms: list[Atom] = []
         self._terms: dict[Path, Term] = {Path(): CALL}
+        self._taken = {CALL}
 
     def term(self, path: Path) -> Term:
         if not path.steps and path.root is not None:
             return path.root
         if path not in self._terms:
-            start = self.start(path)
-            self._terms[path] = self._fresh(path.steps[-1].name)
-            self.atoms.append(Atom(path.steps[-1].name, (*start, self._terms[path])))
+            start, step = self.start(path), path.steps[-1]
+            end = self._terms[path] = self.variable("thing" if step.back else step.name)
+            self.atoms.append(Atom(step.name, (end, *start) if step.back else (*start, end)))
         return self._terms[path]
 
     def start(self, path: Path) -> tuple[Term, ...]:
         """All but the last argument of the path's last fact."""
         return () if path == DATE else (self.term(path.parent), *path.steps[-1].key)
 
-    def _fresh(self, field: str) -> Variable:
+    def variable(self, field: str) -> Variable:
+        """A new variable, named after a field."""
         stem = "".join(map(str.capitalize, field.removesuffix("_id").split("_")))
         stem = stem if stem[:1].isupper() else "X"
         names = (Variable(stem if n == 1 else f"{stem}{n}") for n in count(1))
-        return next(name for name in names if name not in self._terms.values())
+        self._taken.add(fresh := next(name for name in names if name not in self._taken))
+        return fresh

@@ -11,7 +11,7 @@ from rulekit.engine.requests.separation import separate
 from rulekit.engine.verdicts import Result
 from rulekit.language.facts import Fact, Value
 from rulekit.language.history import FAILED_BEFORE
-from rulekit.language.rules import Atom, Does, Effect, Rule
+from rulekit.language.rules import Atom, Does, Effect, Rule, in_written_order
 from rulekit.language.states import Transition
 
 _ANY_KIND_BITS = 2  # for taking errors of several kinds to have one cause
@@ -112,4 +112,4 @@ def _rule(
 ) -> Rule:
     tests = [feature.condition(wording) for feature in features]
     action = Atom(requests[-1].transition.action.name, (CALL,))
-    return Rule(name, action, (*wording.atoms, *tests))
+    return Rule(name, action, in_written_order((*wording.atoms, *tests)))

@@ -55,8 +55,8 @@ def of_result(tool: str, arguments: dict[str, Json], result: Json, mapping: Mapp
     match list(arguments.items()):
         case []:
             writer.thing(tool, answers)
-        case [(key, value)] if isinstance(value, str) or key in writer.ids(given):
-            writer.thing(given[key], answers)
+        case [(key, value)] if isinstance(value, Value) and _names_one(key, value, mapping):
+            writer.thing(value, answers)
         case _ if answers:
             writer.thing(f"result_{digest([tool, arguments])}", {**given, **answers})
     return writer.fields
@@ -190,6 +190,11 @@ class _Writer:
         else:
             self.part(owner, path, value)
         return path
+
+
+def _names_one(key: str, value: Value, mapping: Mapping) -> bool:
+    """Whether an argument picks out a thing, as no amount does."""
+    return isinstance(value, str) or mapping.is_id(key) or snake_case(key).endswith("number")
 
 
 def _is_page(value: Members | Json) -> bool:
