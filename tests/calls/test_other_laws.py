@@ -7,6 +7,7 @@ import pytest
 
 from rulekit import Beliefs
 from rulekit.engine.prediction import predict_each
+from rulekit.engine.requests.paths import Request
 from tests.calls.test_mapping import play
 
 
@@ -57,3 +58,8 @@ def test_every_failure_in_other_conversations_is_foreseen_and_no_other(world):
     others = log(world, range(100, 115))
     expected = predict_each(beliefs.committed(), [(step.before, step.action) for step in others])
     assert [prediction.ok is False for prediction in expected] == [not step.ok for step in others]
+
+
+def test_a_request_leaves_out_what_was_done_to_other_things():
+    *_, step = play(*(("read", {"id": id}, "") for id in "abc"), ("edit", {"id": "b"}, ""))
+    assert set(Request(step).successes) == {("read",), ("read", "b")}

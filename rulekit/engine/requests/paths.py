@@ -74,13 +74,15 @@ class Request:
         for fact in self.state.true:
             if fact.args:
                 self.about[fact.args[0]].append(fact)
-        self.successes = sorted((f.args for f in self.state.true if f.name == SUCCEEDED), key=repr)
+        successes = sorted((f.args for f in self.state.true if f.name == SUCCEEDED), key=repr)
         self.trails: dict[Path, list[Trail]] = {}
         self.paths_to: dict[Value, list[Path]] = defaultdict(list)
-        for path, trail in self._walk():
+        for path, trail in self._walk([args for args in successes if len(args) == 1]):
             self.trails.setdefault(path, []).append(trail)
             if path.ends_in_a_field:
                 self.paths_to[trail[-1]].append(path)
+        # A long episode has worked on many things that have nothing to do with this request.
+        self.successes = [args for args in successes if all(v in self.paths_to for v in args[1:])]
 
     def values(self, path: Path) -> list[Value]:
         return [trail[-1] for trail in self.trails.get(path, ())]
@@ -98,10 +100,10 @@ class Request:
         trail = self.trails[path][0]
         return path.root is None and all(all_about(v) in self.state.complete for v in trail[:-1])
 
-    def _walk(self) -> list[tuple[Path, Trail]]:
+    def _walk(self, tools: list[Trail]) -> list[tuple[Path, Trail]]:
         """Breadth first. A tool that takes no argument is the subject of its own result."""
         found = [(Path(), self.transition.action.args)]
-        found += ((Path(root=args[0]), args) for args in self.successes if len(args) == 1)
+        found += ((Path(root=args[0]), args) for args in tools)
         found += self._named()
         for path, trail in found:  # it grows as it is walked
             if len(found) < _MAX_TRAILS and len(path.steps) < _MAX_STEPS:
