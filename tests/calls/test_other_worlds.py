@@ -228,3 +228,12 @@ def test_a_group_is_redacted_with_its_key(tmp_path):
     [step] = read(tmp_path, calling("a"), mapping=mapping, email="al@example.org")
     assert step.group.startswith("redacted_")
     assert "example" not in json.dumps(step.to_json())
+
+
+@pytest.mark.parametrize(
+    ("tool", "is_hidden"),
+    [("find_user_id_by_email", True), ("find_name_by_user_id", False), ("check_user_id", False)],
+)
+def test_a_plain_result_is_redacted_if_its_tool_is_named_after_the_field(tool, is_hidden):
+    [fact] = revealed(tool, {}, "al_1", Mapping(redact=("user_id",)))
+    assert ("al_1" not in fact) == is_hidden

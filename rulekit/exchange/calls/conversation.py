@@ -8,7 +8,7 @@ from rulekit.exchange.calls.call import Call, Reply, decoded
 from rulekit.exchange.calls.envelopes import opened, payload
 from rulekit.exchange.calls.fields import Field, Fields, of_arguments, of_result
 from rulekit.exchange.calls.mapping import Mapping
-from rulekit.exchange.calls.names import only_reads, tool_name
+from rulekit.exchange.calls.names import main_words, only_reads, tool_name
 from rulekit.exchange.calls.numbering import Numbering
 from rulekit.exchange.calls.outcomes import error_in, kind_of_error
 from rulekit.exchange.calls.values import NO_SECRETS, Json, Secrets, cleaned, digest, redacted
@@ -98,14 +98,17 @@ class Conversation:
         return Answered(_state(pending.context, pending.revealed | news), True, None)
 
     def _kept(self, tool: str, content: object) -> Json:
-        """A plain result is a field named after its tool, so that of `get_token` is a secret."""
-        gives_secret = self._mapping.is_redacted(tool) and (
-            only_reads(tool) or tool.startswith(_ISSUING)
-        )
-        if not (gives_secret and content and isinstance(content, str)):
+        if not (content and isinstance(content, str) and _gives_secret(tool, self._mapping)):
             return cleaned(content, self._mapping, self._secrets)
         self._secrets |= Secrets([content])
         return redacted(content)
+
+
+def _gives_secret(tool: str, mapping: Mapping) -> bool:
+    """Whether a tool is named after a redacted field that it returns, as `get_api_key` is."""
+    words = main_words(tool)
+    is_named = any(mapping.is_redacted("_".join(words[n:])) for n in range(len(words)))
+    return is_named and (only_reads(tool) or tool.startswith(_ISSUING))
 
 
 def _subjects(arguments: dict[str, Json], mapping: Mapping) -> list[Value]:

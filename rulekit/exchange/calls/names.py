@@ -7,6 +7,7 @@ from rulekit.language.facts import is_name
 from rulekit.language.history import SCOPES, TODAY
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_QUALIFIER = re.compile(r"_(?:by|for|of|in|to|from|with)_.*")
 _READING = {"get", "list", "search", "find", "fetch", "read", "query", "lookup", "describe", "show"}
 _TAKEN = {TODAY, "not", *(scope.name for scope in SCOPES)}
 
@@ -28,6 +29,11 @@ def field_name(field: str) -> str:
     """A field never takes the name of a fact that the history supplies."""
     name = snake_case(field)
     return name if is_name(name) and name not in _TAKEN else f"field_{name}"
+
+
+def main_words(name: str) -> list[str]:
+    """`find`, `user` and `id`, for `find_user_id_by_email`."""
+    return _QUALIFIER.sub("", snake_case(name)).split("_")
 
 
 def only_reads(tool: str) -> bool:

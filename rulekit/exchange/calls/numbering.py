@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from rulekit.exchange.calls.mapping import Mapping
-from rulekit.exchange.calls.names import is_named_after, only_reads, snake_case
+from rulekit.exchange.calls.names import is_named_after, main_words, only_reads
 from rulekit.exchange.calls.values import Json
 from rulekit.language.facts import Value
 
@@ -19,7 +19,6 @@ Kind = str | None
 _Members = dict[str, Json]
 
 _SERIAL = re.compile(r"[0-9]{1,6}")  # longer numbers do not coincide by chance
-_QUALIFIER = re.compile(r"_(?:by|for|of|in|to|from|with)_.*")
 _PLURAL = re.compile(r"(?:(?<=ch|sh|ss)|(?<=x))es$|(?<![su])s$")
 _MAKING = ("create_", "add_")
 _VAGUE = {"id", "data", "result", "detail", "info", "record", "row", "value", "node"}
@@ -57,7 +56,7 @@ class Numbering:
     def _known_kind(self, tool: str, arguments: _Members) -> Kind:
         """The last of the kinds seen so far that a tool is named after."""
         kinds = {*self._kinds, *self._subjects(tool, arguments)}
-        named = map(_kind, reversed(_QUALIFIER.sub("", tool).split("_")))
+        named = map(_kind, reversed(main_words(tool)))
         return next((kind for kind in named if kind in kinds), None)
 
     def _kind_returned(self, tool: str, arguments: _Members, result: Json) -> Kind:
@@ -124,6 +123,5 @@ class Numbering:
 @lru_cache(maxsize=4096)
 def _kind(name: str) -> Kind:
     """The noun that a name is about: `ticket` in `list_open_tickets` and in `parent_ticket_id`."""
-    words = _QUALIFIER.sub("", snake_case(name)).split("_")
-    nouns = (_PLURAL.sub("", re.sub("ies$", "y", word)) for word in reversed(words))
+    nouns = (_PLURAL.sub("", re.sub("ies$", "y", word)) for word in reversed(main_words(name)))
     return next((n for n in nouns if n.isalpha() and n not in _VAGUE and not only_reads(n)), None)
