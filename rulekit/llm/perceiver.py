@@ -13,7 +13,7 @@ from rulekit.llm.entries import things_in
 from rulekit.llm.examples import Example
 from rulekit.llm.faults import report_faults
 from rulekit.llm.model import Model
-from rulekit.llm.prompt import preamble, require_text
+from rulekit.llm.prompt import preamble, reminder, require_text
 from rulekit.llm.templates.collection import Templates
 from rulekit.llm.worlds import load_world
 
@@ -115,7 +115,8 @@ class Perceiver:
                 hint = f"write examples of such texts, with `partial = {str(partial).lower()}`"
                 raise InputError(f"the text is {kind} and the examples are not; {hint}")
             self._preambles[partial] = preamble(self.vocabulary, (), partial=partial)
-        return [*self._preambles[partial], {"role": "user", "content": text}]
+        fixed = self._preambles[partial]
+        return [*fixed, *reminder(fixed, text), {"role": "user", "content": text}]
 
     # The schemas are imported late: they need the extra, which `prepare` has checked.
 

@@ -1,7 +1,9 @@
-"""The messages that come before every observation. They never vary, so a server can reuse them."""
+"""The messages that come before an observation. The preamble is fixed, so a server can reuse it."""
 
 import json
+import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from importlib.resources import files
 from string import Template
 
@@ -16,6 +18,9 @@ from rulekit.llm.faults import faults, report_faults
 from rulekit.llm.forms import forms_of
 
 MAX_CHARACTERS = 100_000
+
+_FEW_EXAMPLES = 8
+_WORDS_COMPARED = 200
 
 
 def require_text(text: str, what: str) -> None:
@@ -53,6 +58,21 @@ def preamble(
         messages.append({"role": "user", "content": example.text})
         messages.append({"role": "assistant", "content": written})
     return messages
+
+
+def reminder(preamble: Sequence[dict[str, str]], text: str) -> Sequence[dict[str, str]]:
+    """The example most like the text, once more. A small model loses it among many."""
+    turns = [preamble[start : start + 2] for start in range(1, len(preamble), 2)]
+    if len(turns) <= _FEW_EXAMPLES:
+        return []
+    words = _words(text)
+    return max(
+        turns, key=lambda turn: SequenceMatcher(None, _words(turn[0]["content"]), words).ratio()
+    )
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d]+", text)[:_WORDS_COMPARED]
 
 
 def _state_in(example: Example, vocabulary: Vocabulary) -> dict[str, object]:

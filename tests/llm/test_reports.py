@@ -106,6 +106,15 @@ def test_the_shipped_examples_agree_with_the_model_free_reader():
     assert [Report.of(e.facts, e.ok) for e in examples] == [read(e.text) for e in examples]
 
 
+def test_the_nearest_of_many_examples_is_shown_again():
+    with ScriptedServer(says('{"ok": true, "true": [], "false": []}')) as server:
+        text = "> take cd 1 from desk 1\nYou pick up the cd 1 from the desk 1."
+        alfworld("openai/scripted", server).report(text)
+    *fixed, asked, answered, _ = server.requests[0].body["messages"]
+    assert asked["content"].startswith("> take jar 3")
+    assert fixed[fixed.index(asked) + 1] == answered
+
+
 def test_examples_of_one_kind_of_text_are_not_used_for_the_other():
     with ScriptedServer(facts([])) as server:
         with pytest.raises(InputError, match="partial = false"):
