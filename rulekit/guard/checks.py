@@ -1,6 +1,5 @@
 """What a guard says before a call."""
 
-import re
 import textwrap
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,8 +10,6 @@ if TYPE_CHECKING:
     from rulekit.guard.episodes import OpenCall
 
 Decision = Literal["allow", "warn", "veto"]
-
-_VETO = re.compile(r"Vetoed: [^\n]{1,200} was not run\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,11 +79,6 @@ class Check:
             "retried": list(self.retried),
             "fault": self.fault,
         }
-
-
-def tells_of_a_veto(text: str) -> bool:
-    """Whether a veto's `message` is in it."""
-    return bool(_VETO.search(text))
 
 
 class Vetoed(RulekitError):

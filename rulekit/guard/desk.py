@@ -18,7 +18,7 @@ from rulekit.exchange.calls.fields import of_arguments
 from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.outcomes import error_in
 from rulekit.exchange.calls.values import cleaned
-from rulekit.guard.checks import Check, tells_of_a_veto
+from rulekit.guard.checks import Check
 from rulekit.guard.episodes import LiveEpisode, OpenCall
 from rulekit.guard.policies import flaws
 from rulekit.guard.reasons import Case
@@ -141,8 +141,6 @@ class Desk:
 
     def _is_own_doing(self, call: OpenCall, reply: Reply) -> bool:
         """A refusal that a veto brought about would let the rule confirm itself."""
-        if tells_of_a_veto(str(reply.content)):
-            return True
         if (action := call.pending.action) not in call.episode.vetoed:
             return False
         return error_in(action.name, reply.content, reply.is_error, self._mapping) is not None

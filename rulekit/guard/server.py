@@ -13,7 +13,7 @@ from pydantic import Field
 from rulekit.beliefs.belief import Update
 from rulekit.errors import RulekitError
 from rulekit.exchange.calls.call import Call
-from rulekit.guard.checks import tells_of_a_veto
+from rulekit.exchange.calls.outcomes import tells_of_a_veto
 from rulekit.guard.episodes import LiveEpisode, OpenCall
 from rulekit.guard.guard import Guard
 from rulekit.guard.reasons import Case

@@ -179,6 +179,14 @@ def test_a_malformed_or_unanswered_call_is_no_evidence():
     assert unanswered[1:] == (None, "unobserved")
 
 
+def test_a_logged_veto_is_no_evidence():
+    vetoed, again = play(
+        *[("f", {}, "Error: Vetoed: f was not run.\nRule r expects it to fail.")] * 2
+    )
+    assert (vetoed.ok, vetoed.error) == (None, "unobserved")
+    assert truth(again.before, "failed_before") is False
+
+
 def test_names_are_valid_and_leave_the_history_alone():
     assert [tool_name(name) for name in ("getUserID", "fs.read-file", "3d")] == [
         *("get_user_id", "fs_read_file", "tool_3d")

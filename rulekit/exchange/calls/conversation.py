@@ -10,7 +10,7 @@ from rulekit.exchange.calls.fields import Field, Fields, of_arguments, of_result
 from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.names import main_words, only_reads, tool_name
 from rulekit.exchange.calls.numbering import Numbering
-from rulekit.exchange.calls.outcomes import error_in, kind_of_error
+from rulekit.exchange.calls.outcomes import error_in, kind_of_error, tells_of_a_veto
 from rulekit.exchange.calls.values import NO_SECRETS, Json, Secrets, cleaned, digest, redacted
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Value
 from rulekit.language.history import SCOPES, SUCCEEDED, TODAY, History
@@ -76,7 +76,7 @@ class Conversation:
         """The state afterwards holds this reply, and none that came while the call was pending."""
         action, arguments = pending.action, pending.arguments
         self._secrets |= pending.secrets
-        if reply is None:
+        if reply is None or tells_of_a_veto(str(reply.content)):
             self._history.add(action, None)
             return Answered(pending.before, None, "unobserved")
         reply = opened(reply)

@@ -40,6 +40,7 @@ _CHANNEL = {
 _PARTICULAR = re.compile(r"""(?<!\w)(['"`]).*?\1|[^\s,;]*[\d@/][^\s,;]*""")
 _TAG = re.compile(r"</?\w*error>")
 _NAMED = re.compile(r"""(?<!\w)(['"`])\S*?\1|(?<!\S)\S*/\S*""")
+_VETO = re.compile(r"Vetoed: [^\n]{1,200} was not run\b")
 _MAX_KIND = 80
 _MAX_DIGITS = 100
 _ERROR_FIELDS = ("error", "errors", "is_error")
@@ -60,6 +61,11 @@ def error_in(tool: str, content: Any, is_flagged: bool, mapping: Mapping) -> str
             return None
         is_flagged = is_flagged or _finds(mapping.errors, text)
     return (_wording(content) if is_flagged else None) if message is None else message
+
+
+def tells_of_a_veto(text: str) -> bool:
+    """Whether a guard refused the call. Taken for a failure, that would confirm its own rule."""
+    return bool(_VETO.search(text))
 
 
 def kind_of_error(message: str) -> str:
