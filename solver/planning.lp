@@ -5,7 +5,6 @@
 #defined rationed/2.    % an option, and the ration that it draws on
 #defined ration/2.      % a ration, and how much of it is left
 #defined unnamed/1.     % an unknown fact about something that has no name yet
-#defined policy/1.      % a rule that applies where a policy is violated
 #defined goal_met/1.
 #defined aim/1.         % goal, look or test(Rule)
 #defined overrule/0.    % the last action may be a vetoed one
@@ -33,9 +32,6 @@ listed(T + 1, Fact) :- hoped(T, Fact).
 excused(T) :- last_action(T), overrule.
 :- expected_outcome(T, 0), not excused(T).
 :- ration(Ration, Left), #count { T : action(T, Action), rationed(Action, Ration) } > Left.
-
-% Never violate a policy, not even to test a rule.
-:- applies(_, Rule, _), policy(Rule).
 
 % End in the goal, or with a look at something unknown, or with a test of a rule.
 done :- aim(goal), goal_met(T), not acts(T).

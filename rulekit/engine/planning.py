@@ -66,8 +66,9 @@ class Planner:
         orders = [policy.as_rule() for policy in self.program.policies]
         compiled = Compilation(self.program, [*rules, *orders], goal)
         term = compiled.symbols.term
-        lines = [*compiled.lines, *aim, f"trusted(0..{len(trusted) - 1})."]
-        lines += (f"policy({len(rules) + i})." for i in range(len(orders)))
+        lines = [f"trusted(0..{len(trusted) - 1})."]
+        # No policy is violated, not even to test a rule.
+        lines += (f":- applies(_,{len(rules) + i},_)." for i in range(len(orders)))
 
         state = restrict(self.program, self.state, compiled.reads)
         lines += (f"listed(0,{term(fact)})." for fact in sorted(state.true, key=repr))
@@ -85,7 +86,7 @@ class Planner:
             lines.append(f"ration({ration},{max(0, min(left, self.horizon))}).")
             lines += (f"rationed({term(a)},{ration})." for a in options if a.name == name)
 
-        answer = self._search(compiled, lines)
+        answer = self._search(compiled, aim, lines)
         if answer is None:
             return None
         relied_on = {number for _, number in answer["speaks"]}
@@ -95,13 +96,17 @@ class Planner:
             tuple(dict.fromkeys(rule.name for rule in (*shaping, *tested))),
         )
 
-    def _search(self, compiled: Compilation, lines: Sequence[str]) -> Answer | None:
+    def _search(
+        self, compiled: Compilation, aim: Sequence[str], facts: Sequence[str]
+    ) -> Answer | None:
         """Computed values multiply with every step, so with those, try short plans first."""
         encodings, tests = ["states", "risk", "expectations", "planning"], compiled.symbols.tests
         compiled.symbols.allow(MAX_COMPUTED)
         for horizon in (*range(1, self.horizon if compiled.computes else 0), self.horizon):
+            # The order of the lines decides which of equal plans a seed gives.
+            lines = [*compiled.lines, *aim, f"horizon({horizon}).", *facts]
             try:
-                answer = solve(encodings, [*lines, f"horizon({horizon})."], tests, self.seed)
+                answer = solve(encodings, lines, tests, self.seed)
             except OverflowError:
                 raise RunError(
                     f"plans of {count(horizon, 'step')} could compute more than the limit of "

@@ -20,6 +20,7 @@ from rulekit.llm.forms import forms_of
 MAX_CHARACTERS = 100_000
 
 _FEW_EXAMPLES = 8
+_MUCH_LONGER = 1.25
 _WORDS_COMPARED = 200
 
 
@@ -61,14 +62,16 @@ def preamble(
 
 
 def reminder(preamble: Sequence[dict[str, str]], text: str) -> Sequence[dict[str, str]]:
-    """The example most like the text, once more. A small model loses it among many."""
+    """The example most like the text, once more. A small model loses it among many.
+
+    A text that is much longer than that example gets none, as it can then spoil the reply.
+    """
     turns = [preamble[start : start + 2] for start in range(1, len(preamble), 2)]
     if len(turns) <= _FEW_EXAMPLES:
         return []
-    words = _words(text)
-    return max(
-        turns, key=lambda turn: SequenceMatcher(None, _words(turn[0]["content"]), words).ratio()
-    )
+    words, examples = _words(text), [_words(turn[0]["content"]) for turn in turns]
+    nearest = max(examples, key=lambda example: SequenceMatcher(None, example, words).ratio())
+    return turns[examples.index(nearest)] if len(words) <= _MUCH_LONGER * len(nearest) else []
 
 
 def _words(text: str) -> list[str]:

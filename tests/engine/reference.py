@@ -230,7 +230,9 @@ class Situation:
                 return FALSE
         if any(completes(pattern, fact) for pattern in self.state.complete):
             return FALSE
-        return UNKNOWN if any(covers(p, fact) for p in self.state.unknown) else FALSE
+        is_derived = any(d.head.signature == (name, len(args)) for d in self.program.derivations)
+        patterns = (p for p in self.state.unknown if not (is_derived and p.name == "_"))
+        return UNKNOWN if any(covers(p, fact) for p in patterns) else FALSE
 
     def _derive(self):
         """Work through the strata from the bottom, each until nothing becomes any truer."""

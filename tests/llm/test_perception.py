@@ -85,5 +85,5 @@ def test_the_benchmark_counts_an_incomplete_list_against_the_model():
     text = "> go to desk 1\nOn the desk 1, you see a cd 1, and a cd 2."
     truth = State.of(["at(desk_1)", "in(cd_1, desk_1)", "in(cd_2, desk_1)"])
     report = Report.of(["in(cd_1, desk_1)", "hot(cd_1)", "not in(_, desk_1)", "not open(_)"], True)
-    counts = score(report, Case(text, truth))
+    counts = score(report, Case("play", text, truth))
     assert [counts[key] for key in ("reported", "right", "stated", "found")] == [4, 2, 6, 3]
