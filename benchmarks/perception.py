@@ -12,7 +12,7 @@ import argparse
 import json
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -42,7 +42,7 @@ class Case:
     truth: State
 
 
-def played(world: ALFWorld, games: range) -> list[Case]:
+def played(world: ALFWorld, games: Iterable[int]) -> list[Case]:
     """What the agent sees with the shipped pack: it finds, takes, treats and puts things down."""
     recipe, sample = Recipe.load("alfworld"), []
 
@@ -61,7 +61,7 @@ def played(world: ALFWorld, games: range) -> list[Case]:
     return sample
 
 
-def wandered(world: ALFWorld, games: range) -> Iterator[Case]:
+def wandered(world: ALFWorld, games: Iterable[int]) -> Iterator[Case]:
     random = Random(0)
     for number in games:
         seen = world.reset(number)
@@ -141,13 +141,13 @@ def rates(counts: Counter[str]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add_model_options(parser, required=True)
-    parser.add_argument("--played", type=int, default=8, metavar="GAMES")
-    parser.add_argument("--wandered", type=int, default=3, metavar="GAMES")
+    parser.add_argument("--played", type=int, nargs="*", default=[1, 2, 3, 4, 5], metavar="GAME")
+    parser.add_argument("--wandered", type=int, nargs="*", default=[9, 10, 11], metavar="GAME")
     parser.add_argument("--split", default="valid_unseen", help="tune prompts on valid_train")
     args = parser.parse_args()
     try:
-        world, games = ALFWorld(0, split=args.split), range(1, args.played + args.wandered + 1)
-        sample = [*played(world, games[: args.played]), *wandered(world, games[args.played :])]
+        world = ALFWorld(0, split=args.split)
+        sample = [*played(world, args.played), *wandered(world, args.wandered)]
         for templates in (False, True):
             result = measure(model_of(args), sample, templates=templates)
             print(json.dumps({"model": args.model, "templates": templates} | result), flush=True)

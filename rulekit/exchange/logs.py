@@ -79,12 +79,6 @@ def read_logs(
     return Logs(logs, tuple(reading.unreadable))
 
 
-def read_lines(path: StrPath, outcomes: bool = True) -> Iterator[tuple[Line, str]]:
-    """Each line, with a digest of the log's records up to and including it."""
-    for log in read_logs([path], {}, outcomes=outcomes).files:
-        yield from log.lines
-
-
 def resolve(lines: Iterable[Line], earlier: Mapping[str, Transition]) -> Iterator[Transition]:
     """Make transitions of lines. `earlier` has the last transition of episodes already begun."""
     latest = dict(earlier)
