@@ -141,8 +141,8 @@ def rates(counts: Counter[str]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add_model_options(parser, required=True)
-    parser.add_argument("--played", type=int, nargs="*", default=[1, 2, 3, 4, 5], metavar="GAME")
-    parser.add_argument("--wandered", type=int, nargs="*", default=[9, 10, 11], metavar="GAME")
+    parser.add_argument("--played", type=int, nargs="*", default=[1, 2, 3, 4], metavar="GAME")
+    parser.add_argument("--wandered", type=int, nargs="*", default=[9, 10, 11, 12], metavar="GAME")
     parser.add_argument("--split", default="valid_unseen", help="tune prompts on valid_train")
     args = parser.parse_args()
     try:
