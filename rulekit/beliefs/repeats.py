@@ -18,12 +18,13 @@ needed wherever the facts that those others read are unknown."""
 def repeat_rule(knowledge: Knowledge, transition: Transition) -> Rule | None:
     """The hypothesis for an action that has just failed, once, and only where a history is kept."""
     name, args = transition.action
+    if transition.ok is not False or not args:
+        return None
     vocabulary = knowledge.definitions.vocabulary
     is_kept = FAILED_BEFORE.name in vocabulary.fluents or transition.before.is_complete(
         FAILED_BEFORE
     )
-    is_tried = any(b.author == AUTHOR for b in knowledge.about[transition.action.signature])
-    if transition.ok is not False or not (args and is_kept) or is_tried:
+    if not is_kept or any(b.author == AUTHOR for b in knowledge.about[transition.action.signature]):
         return None
     rule = Rule(name, Atom(name, (CALL,)), (Atom(FAILED_BEFORE.name),), outcome=False)
     if not is_request(transition):

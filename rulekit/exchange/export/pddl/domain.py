@@ -75,7 +75,7 @@ class _Domain:
         self.actions = [Action(group, types, vocabulary) for group in about.values()]
 
         # A problem may list facts that only a rule which is left out reads.
-        derived = {derivation.head.signature for derivation in source.program.derivations}
+        derived = source.program.derived
         listed = (atom for block in blocks_of(source.program) for atom in facts_in(block))
         predicates = [(name, 1) for name in vocabulary.types if types.obstacle]
         predicates += [(f.name, len(f.parameters)) for f in vocabulary.fluents.values()]

@@ -1,6 +1,7 @@
 """The two formats of text transcripts. They differ only in who reads the replies."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Any
@@ -23,7 +24,7 @@ _Reader = Callable[[Script, str], list[Step]]
 logger = logging.getLogger("rulekit")
 
 
-class _Text(Format):
+class _Text(Format, ABC):
     def recognizes_text(self, start: str, reading: Reading) -> bool:
         scripts = scripts_in(lines_of(start))
         return any(script.turns and self._fits(script, reading) for script in scripts)
@@ -56,14 +57,14 @@ class _Text(Format):
             place, steps, held.fields, held.key, held.game, world, held.script.opening
         )
 
-    def _fits(self, script: Script, reading: Reading) -> bool:
-        raise NotImplementedError
+    @abstractmethod
+    def _fits(self, script: Script, reading: Reading) -> bool: ...
 
-    def _world(self, reading: Reading) -> str | None:
-        raise NotImplementedError
+    @abstractmethod
+    def _world(self, reading: Reading) -> str | None: ...
 
-    def _reader(self, place: str, reading: Reading) -> _Reader:
-        raise NotImplementedError
+    @abstractmethod
+    def _reader(self, place: str, reading: Reading) -> _Reader: ...
 
 
 class ALFWorldText(_Text):
