@@ -5,17 +5,16 @@ import gzip
 import io
 import os
 import re
-import shutil
 import stat
 import sys
-import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, TextIO
 
-from rulekit.errors import InputError, RunError
+from rulekit.drafts import Draft, descriptor_of
+from rulekit.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
@@ -25,6 +24,7 @@ STDIN = "-"
 UNDECODABLE = re.compile("[\udc80-\udcff]")
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_FRAMING = 31  # as zlib numbers it
 _ENCODINGS = (  # by the first four bytes: a byte order mark, or the zeros of ASCII in UTF-16
     (rb"\xff\xfe\0\0|\0\0\xfe\xff", "utf-32"),
     (rb"\xff\xfe|\xfe\xff", "utf-16"),
@@ -89,6 +89,11 @@ def is_special(path: StrPath) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
+def is_written_in_place(path: StrPath) -> bool:
+    """Whether what is written there cannot be taken back."""
+    return is_special(path) or descriptor_of(path) is not None
+
+
 def require_writable(path: StrPath) -> None:
     """Refuse a hopeless destination before any work is done for it."""
     target = Path(path)
@@ -128,52 +133,42 @@ def write_text(path: StrPath, text: str) -> None:
         write(text)
 
 
+def write_bytes(path: StrPath, data: bytes) -> None:
+    """Replace a file in one step, with exactly these bytes."""
+    with _drafting(path) as write:
+        write([data])
+
+
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Callable[[str], None]]:
+def replacing(path: StrPath) -> Iterator[Callable[[str | Iterable[str]], None]]:
     """`write_text` in two stages, for a file that must change together with something else.
 
-    Call the function once to put the text on the disk. It takes the file's place when the block
-    ends without an error. A folder that refuses new files is found out before the block starts.
+    Call the function once to put the text, or its pieces, on the disk. It takes the file's place
+    when the block ends without an error. A folder that refuses new files is found out before the
+    block starts.
     """
-    require_writable(path)
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:32]}.{os.getpid()}.tmp")
-    in_place = is_special(path)
 
-    def write(text: str) -> None:
-        data = text.encode("utf-8", "backslashreplace")
-        if os.fspath(path).endswith(".gz"):
-            data = gzip.compress(data, mtime=0)
-        with _writing(path), open(path if in_place else draft, "wb") as stream:
-            stream.write(data)
-            stream.flush()
-            if not in_place:
-                os.fsync(stream.fileno())
+    def encoded(text: str | Iterable[str]) -> Iterator[bytes]:
+        pieces = [text] if isinstance(text, str) else text
+        data = (piece.encode("utf-8", "backslashreplace") for piece in pieces)
+        return _gzipped(data) if os.fspath(path).endswith(".gz") else data
 
-    if in_place:
-        yield write
-        return
-    with _writing(path):
-        tempfile.TemporaryFile(dir=target.parent).close()
-        if target.exists():
-            open(target, "ab").close()  # renaming would go over a read-only file
-    try:
-        yield write
-        with _writing(path):
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    with _drafting(path) as write:
+        yield lambda text: write(encoded(text))
+
+
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(9, wbits=_GZIP_FRAMING)
+    yield from map(packer.compress, pieces)
+    yield packer.flush()
 
 
 @contextmanager
-def _writing(path: StrPath) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise RunError(f"{path}: cannot write it: {error.strerror}") from error
+def _drafting(path: StrPath) -> Iterator[Callable[[Iterable[bytes]], None]]:
+    require_writable(path)
+    with closing(Draft(path, in_place=is_written_in_place(path))) as draft:
+        yield draft.write
+        draft.publish()
 
 
 def _identity(path: StrPath) -> object:

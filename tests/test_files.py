@@ -2,11 +2,14 @@ import gzip
 import io
 import json
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
 from rulekit.errors import InputError, RunError
-from rulekit.files import read_text, write_text
+from rulekit.files import read_text, replacing, write_bytes, write_text
 
 TEXT = "rule 鍵\n\n\t\0 😀\u2028\n"
 SAVED = {
@@ -85,6 +88,39 @@ def test_a_name_ending_in_gz_is_compressed(tmp_path):
     assert gzip.decompress((tmp_path / "f.gz").read_bytes()) == TEXT.encode()
 
 
+def test_bytes_are_written_as_they_are(tmp_path):
+    write_bytes("f.gz", b"\xff")
+    assert (tmp_path / "f.gz").read_bytes() == b"\xff"
+
+
+@pytest.mark.parametrize("name", ["f", "f.gz"])
+@pytest.mark.parametrize("has_nameless_files", [True, False])
+def test_pieces_are_written_whole_or_not_at_all(monkeypatch, name, has_nameless_files):
+    def failing():
+        yield "new" * 10_000
+        raise OSError("the source broke")
+
+    if not has_nameless_files:
+        monkeypatch.setattr("rulekit.drafts._DESCRIPTORS", "nowhere")
+    with replacing(name) as write:
+        write(iter(["o", "", "ld"]))
+    with pytest.raises(OSError, match="the source broke"), replacing(name) as write:
+        write(failing())
+    assert (os.listdir(), read_text(name, 9)) == ([name], "old")
+
+
+@pytest.mark.skipif(not hasattr(os, "O_TMPFILE"), reason="elsewhere a draft has a name")
+def test_a_kill_leaves_the_old_content_and_no_draft():
+    write_text("f", "old")
+    script = """if True:
+        import os, rulekit.files
+        with rulekit.files.replacing("f") as write:
+            write("new")
+            os.kill(os.getpid(), 9)"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert (os.listdir(), read_text("f", 9)) == (["f"], "old")
+
+
 def test_a_lone_surrogate_survives_in_json():
     write_text("f", json.dumps("\udc80", ensure_ascii=False))
     assert json.loads(read_text("f", 10)) == "\udc80"
@@ -115,3 +151,12 @@ def test_a_failed_write_leaves_the_old_content(monkeypatch):
 def test_a_hopeless_destination_is_bad_input(path, message):
     with pytest.raises(InputError, match=message):
         write_text(path, "")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="needs /dev/stdout")
+def test_standard_output_is_added_to_even_if_it_is_a_file(tmp_path):
+    script = "from rulekit.files import write_text; print(2); write_text('/dev/stdout', '3')"
+    (log := tmp_path / "log").write_text("1\n")
+    with log.open("a") as output:
+        subprocess.run([sys.executable, "-c", script], stdout=output, check=True)
+    assert log.read_text() == "1\n2\n3"

@@ -17,6 +17,7 @@ from rulekit.language.conditions import (
 )
 from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error
 from rulekit.language.facts import ANY, Value, excerpt, format_value
+from rulekit.language.results import Shift
 from rulekit.language.vocabulary import BUILT_IN_TYPES, Vocabulary
 
 _Types = dict[Variable, str]
@@ -38,6 +39,16 @@ def check_arguments(
         yield from _literals(literals, shared if narrows else dict(shared), vocabulary, narrows)
 
 
+def check_shift(shift: Shift, vocabulary: Vocabulary) -> Iterator[Diagnostic]:
+    """What moves must be able to hold a number."""
+    expected = _parameter_types(shift.atom, vocabulary, is_action=False)
+    for (term, span), kind in zip(terms_of(shift.atom), expected, strict=True):
+        if term is ANY and kind and _is_text(kind, vocabulary):
+            message = f"this argument of `{shift.atom.name}` is of type `{kind}`, and no number"
+            hint = "`_` marks the number; to set any other value, write the fact with that value"
+            yield error("wrong-type", span, message, hint)
+
+
 def _literals(
     literals: Iterable[Condition], types: _Types, vocabulary: Vocabulary, narrows: bool = False
 ) -> Iterator[Diagnostic]:
@@ -46,6 +57,8 @@ def _literals(
         if isinstance(leaf, Atom):
             expected = _parameter_types(leaf, vocabulary, is_action=False)
             yield from _terms(leaf, expected, types, vocabulary, narrows)
+        elif len(leaf.args) == 1:  # the amount of a numeric effect
+            yield from _expression(leaf.args[0], leaf.span, "number", types, vocabulary)
         elif leaf.is_plain:
             expected = _compared_types(leaf, types, vocabulary)
             yield from _terms(leaf, expected, types, vocabulary, narrows)

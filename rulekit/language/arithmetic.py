@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, Inexact, Subnormal
 
 from rulekit.language.facts import Value
-from rulekit.language.rules import compare
+from rulekit.language.rules import Moves, Shift, compare
 
 MAX_DIGITS = 100_000
 
@@ -68,6 +68,23 @@ def relate(relation: str, left: Amount, right: Amount) -> bool | None:
         return compare(relation, _EXACT.multiply(a, d), _EXACT.multiply(c, b))
     except (Inexact, Subnormal):
         return None
+
+
+def bears_out(shift: Shift, target: Amount, new: Amount) -> bool | None:
+    """Whether a new value is as a numeric effect says, or None if it cannot be told.
+
+    Without an amount, `target` is the old number, and a move within the tolerance tells nothing.
+    """
+    excess = calculate("-", *((target, new) if shift.moves is Moves.FALLS else (new, target)))
+    is_below, is_above = (
+        relate("<" if shift.amount is not None else "<=", excess, calculate("-", 0, shift.within)),
+        relate(">", excess, shift.within),
+    )
+    if excess is None or is_below:
+        return False
+    if shift.amount is None:
+        return is_above or None
+    return None if None in (is_below, is_above) else not is_above
 
 
 def _context(digits: int) -> Context:

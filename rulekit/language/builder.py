@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, NamedTuple
 
-from lark import Token, Transformer, v_args
+from lark import Token
 
-from rulekit.errors import InputError
 from rulekit.language.conditions import (
     Aggregate,
     Expression,
@@ -14,18 +14,13 @@ from rulekit.language.conditions import (
     Operation,
     aggregates_in,
 )
-from rulekit.language.diagnostics import Diagnostic, Span, error
-from rulekit.language.facts import (
-    ANY,
-    Value,
-    excerpt,
-    is_name,
-    parse_number,
-    parse_string,
-)
+from rulekit.language.declarations import DeclarationBuilder
+from rulekit.language.diagnostics import NOWHERE, Span
+from rulekit.language.facts import excerpt
 from rulekit.language.program import Item
 from rulekit.language.rules import (
     Atom,
+    Chance,
     Comparison,
     Condition,
     Derivation,
@@ -33,16 +28,15 @@ from rulekit.language.rules import (
     Effect,
     Goal,
     Literal,
+    Moves,
     Not,
     Policy,
     Rule,
-    Term,
+    Shift,
     Unless,
-    Variable,
     in_written_order,
     kind_of,
 )
-from rulekit.language.vocabulary import Declaration, Parameter, Type
 
 _UNQUOTED_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CALLS = {
@@ -71,18 +65,18 @@ class _Outcome(NamedTuple):
     error: str | None
 
 
+class _Share(NamedTuple):
+    value: float
+    span: Span
+
+
 class _Placed(NamedTuple):
     value: Expression
     span: Span
 
 
-@v_args(inline=True)
-class Builder(Transformer[Token, list[Item | Import]]):
+class Builder(DeclarationBuilder):
     """One method per production of the grammar."""
-
-    def __init__(self, piece: Span, problems: list[Diagnostic]) -> None:
-        super().__init__(visit_tokens=False)
-        self._piece, self._problems = piece, problems
 
     def start(self, *items: Item | Import) -> list[Item | Import]:
         return list(items)
@@ -97,6 +91,10 @@ class Builder(Transformer[Token, list[Item | Import]]):
         elif len(set(map(kind_of, errors))) > 1:
             message = "a rule names one kind of failure"
             self._refuse(outcomes[-1].word, message, "write one rule for each kind")
+        chances = _parts(lines, "chance")
+        for _, word in chances[1:]:
+            hint = "it is the chance that all of `then` comes true; write a rule for each part"
+            self._refuse(word, "a rule has one chance", hint)
         return Rule(
             str(name),
             action,
@@ -107,6 +105,8 @@ class Builder(Transformer[Token, list[Item | Import]]):
             self._string(description),
             self._span(name),
             errors[0] if errors else None,
+            chances[0][0] if chances else None,
+            tuple(part for part in results if isinstance(part, Shift)),
         )
 
     def policy(self, name: Token, description: Token | None, action: Atom, *lines: _Line) -> Policy:
@@ -137,8 +137,32 @@ class Builder(Transformer[Token, list[Item | Import]]):
     def requires(self, *literals: Literal) -> _Line:
         return _Line("requires", literals)
 
-    def then(self, *results: Effect | _Outcome) -> _Line:
+    def then(self, *results: Effect | Shift | _Outcome) -> _Line:
         return _Line("then", results)
+
+    def chance(
+        self, word: Token, relation: Token | None, least: _Share, about: _Share | None
+    ) -> _Line:
+        if relation in ("<", "<=", "!="):
+            hint = "write `>=`; to call something rare, give the chance of its opposite"
+            self._refuse(relation, "a rule states the least that its chance is", hint)
+        elif about and 0 < about.value < least.value <= 1:
+            message = f"the estimate {excerpt(about.span.text)} is below the bound"
+            self._refuse(about.span, message, "lower the bound, or remove `about`")
+        return _Line("chance", ((Chance(least.value, about.value if about else None), word),))
+
+    def share(self, number: Token, percent: Token | None) -> _Share:
+        span = self._span(number).to(self._span(percent or number))
+        value = float(self._number(number))
+        if percent and 0 < value <= 100:
+            value = float(Decimal(str(value)) / 100)
+        if value <= 0:
+            hint = "for what never happens, write a rule that predicts the opposite"
+            self._refuse(span, "a chance is above 0", hint)
+        elif value > 1:
+            hint = f"did you mean `{number}%`?" if value <= 100 else "write it as 0.8, or as 80%"
+            self._refuse(span, "a chance is at most 1", hint)
+        return _Share(value, span)
 
     def negative(self, atom: Atom) -> Not:
         return Not(atom)
@@ -203,6 +227,13 @@ class Builder(Transformer[Token, list[Item | Import]]):
     def reveal(self, atom: Atom) -> Effect:
         return Effect(Does.REVEAL, atom)
 
+    def shift(self, atom: Atom, word: Token, amount: _Placed | None, within: Token | None) -> Shift:
+        tolerance = self._number(within) if within else 0
+        if within and tolerance < 0:
+            self._refuse(within, "a tolerance is not below 0", "it holds on both sides; remove `-`")
+        value, span = amount or (None, NOWHERE)
+        return Shift(atom, Moves(word), value, tolerance, span)
+
     def atom(self, name: Token, *rest: Token | None) -> Atom:
         tokens = [token for token in rest if token is not None]
         args = tokens[:-1]  # the last is the closing bracket
@@ -212,86 +243,6 @@ class Builder(Transformer[Token, list[Item | Import]]):
             self._span(name).to(self._span(tokens[-1] if tokens else name)),
             tuple(map(self._span, args)),
         )
-
-    def type(
-        self,
-        name: Token,
-        parent: Token | None,
-        members: tuple[Value, ...] | None,
-        description: Token | None,
-    ) -> Type:
-        return Type(
-            self._name(name),
-            self._name(parent) if parent else None,
-            members or (),
-            self._string(description),
-            self._span(name),
-            self._span(parent or name),
-        )
-
-    def members(self, *tokens: Token) -> tuple[Value, ...]:
-        return tuple(self._name(t) if t.type == "NAME" else self._constant(t) for t in tokens)
-
-    def declaration(
-        self,
-        keyword: Token,
-        name: Token,
-        parameters: tuple[Parameter, ...] | None,
-        trait: Token | None,
-        description: Token | None,
-    ) -> Declaration:
-        return Declaration(
-            str(keyword),
-            self._name(name),
-            parameters or (),
-            self._string(description),
-            self._span(name),
-            self._name(trait) if trait else None,
-            self._span(trait or name),
-        )
-
-    def parameters(self, *parts: Parameter | Token) -> tuple[Parameter, ...]:
-        return tuple(part for part in parts if isinstance(part, Parameter))
-
-    def parameter(self, one: Token | None, name: Token) -> Parameter:
-        return Parameter(self._name(name), one is not None, self._span(name))
-
-    def _term(self, token: Token) -> Term:
-        if token.type == "WILDCARD":
-            return ANY
-        if token.type in ("NUMBER", "STRING"):
-            return self._constant(token)
-        word = self._word(token)
-        return Variable(word) if word[0].isupper() else word
-
-    def _constant(self, token: Token) -> Value:
-        try:
-            return parse_number(token) if token.type == "NUMBER" else parse_string(token)
-        except InputError as problem:
-            self._refuse(token, str(problem), "numbers and strings are written as in JSON")
-            return str(token)
-
-    def _string(self, token: Token | None) -> str:
-        return "" if token is None else str(self._constant(token))
-
-    def _word(self, token: Token) -> str:
-        if not (token.isidentifier() and token[0].isalpha()):
-            message = f"{excerpt(token)} is not a name"
-            self._refuse(token, message, "use letters, digits and `_`, or double quotes for text")
-        return str(token)
-
-    def _name(self, token: Token) -> str:
-        if self._word(token).isidentifier() and token[0].isalpha() and not is_name(token):
-            message = f"{excerpt(token)} starts with a capital, which marks a variable"
-            self._refuse(token, message, f"write {excerpt(token.lower())}")
-        return str(token)
-
-    def _span(self, token: Token) -> Span:
-        return self._piece.within(token.start_pos or 0, token.end_pos or 0)
-
-    def _refuse(self, at: Token | Span, message: str, hint: str) -> None:
-        span = at if isinstance(at, Span) else self._span(at)
-        self._problems.append(error("syntax", span, message, hint))
 
 
 def _operation(operator: str, span: Span, *operands: _Placed) -> _Placed:

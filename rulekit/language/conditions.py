@@ -255,16 +255,18 @@ def assignments(
     pending = set(bound_by(conditions))
     pending -= {*outer, *bound_by(c for c in conditions if isinstance(c, Atom))}
     waiting = [
-        (c, sides[0], variables_in([Comparison("=", (sides[1],))]))
+        (c, sides[0], set(variables_in([Comparison("=", (sides[1],))])))
         for c in conditions
-        if isinstance(c, Comparison) and (sides := c.assignment)
+        if isinstance(c, Comparison) and (sides := c.assignment) and sides[0] in pending
     ]
     found: dict[Variable, Comparison] = {}
-    for _ in range(len(pending)):
+    while waiting:
         for comparison, variable, needed in waiting:
-            if variable in pending and pending.isdisjoint(needed):
+            if pending.isdisjoint(needed) and variable in pending:
                 found[variable] = comparison
                 pending.remove(variable)
+        unmet = [each for each in waiting if each[1] in pending]
+        waiting = unmet if len(unmet) < len(waiting) else []
     return found
 
 

@@ -7,18 +7,33 @@ and a clause is compared only with opposite claims filed under the features that
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
 from itertools import product
 
-from rulekit.language.conditions import terms_in
+from rulekit.language.arithmetic import Amount, calculate, relate
+from rulekit.language.conditions import Expression, terms_in
 from rulekit.language.diagnostics import Diagnostic, warning
 from rulekit.language.facts import ANY, Signature, Value
-from rulekit.language.rules import Atom, Does, Effect, Rule, Variable, atoms_in, leaves
+from rulekit.language.rules import (
+    Atom,
+    Does,
+    Effect,
+    Moves,
+    Rule,
+    Shift,
+    Variable,
+    atoms_in,
+    leaves,
+)
 from rulekit.language.satisfiability import impossibility
 from rulekit.language.subsumption import (
     Effort,
+    Substitution,
     substitute,
     substitute_atom,
     substitute_effect,
+    substitute_shift,
     subsumptions,
 )
 from rulekit.language.vocabulary import Vocabulary
@@ -57,6 +72,51 @@ def contradictions(
                 break
 
 
+def cost_of_comparing(one: Rule, other: Rule) -> int:
+    """The steps that it takes to hold each effect of one rule against each of the other's."""
+    return len(one.affected) * len(other.affected) // 10 + 5 * len(one.shifts) * len(other.shifts)
+
+
+def disagree(one: Shift, other: Shift) -> bool:
+    """Whether no new number could satisfy both. Amounts other than plain numbers never disagree."""
+    if one.atom != other.atom or (one.moves is Moves.BECOMES) != (other.moves is Moves.BECOMES):
+        return False
+    (low, high), (other_low, other_high) = (
+        _range(shift.moves, shift.amount, shift.within) for shift in (one, other)
+    )
+    relation = "<=" if None in (one.amount, other.amount) else "<"  # a direction's end is open
+    return bool(relate(relation, high, other_low) or relate(relation, other_high, low))
+
+
+def empties(effect: Effect, shift: Shift) -> bool:
+    """Whether an effect removes every fact that could hold the number."""
+    return effect.does is Does.REMOVE and _covers(effect.atom, shift.atom)
+
+
+@lru_cache(maxsize=256)
+def _range(moves: Moves, amount: Expression | None, within: int | Decimal) -> tuple[Amount, Amount]:
+    """The least and the most that an old number of 0 may become. None is no limit."""
+    if amount is None:
+        rises = moves is Moves.RISES
+        return (calculate("-", 0, within), None) if rises else (None, within)
+    if not isinstance(amount, Value):
+        return None, None
+    middle = calculate("-" if moves is Moves.FALLS else "+", 0, amount)
+    return calculate("-", middle, within), calculate("+", middle, within)
+
+
+def _leave_room(general: Rule, case: Rule, specific: Rule, effort: Effort) -> bool:
+    """Whether both bounds can hold, although the rules are never both right in `case`.
+
+    A rule that may be wrong can spend its misses there, unless those are all of its cases.
+    """
+    bounds = [Decimal(str(rule.chance.least)) if rule.chance else 1 for rule in (general, specific)]
+    return sum(bounds) <= 1 or any(
+        bound < 1 and next(subsumptions(case, rule, effort), None) is None
+        for bound, rule in zip(bounds, (general, specific), strict=True)
+    )
+
+
 def _contested(rules: Sequence[Rule]) -> list[_Clause]:
     """The clauses that make a claim whose opposite is made too, with those claims."""
     clauses = [(i, c, _claims(c)) for i, rule in enumerate(rules) for c in rule.clauses()]
@@ -72,6 +132,8 @@ def _claims(clause: Rule) -> list[_Claim]:
     action = clause.action.signature
     changes = (effect for effect in clause.effects if effect.does is not Does.REVEAL)
     claims: list[_Claim] = [(action, e.atom.signature, e.does is Does.ADD) for e in changes]
+    # A numeric effect adds one fact and removes the others.
+    claims += ((action, s.atom.signature, side) for s in clause.shifts for side in (True, False))
     if clause.outcome is not None:
         claims.append((action, None, clause.outcome))
     return list(dict.fromkeys(claims))
@@ -127,19 +189,21 @@ def _opponents(clause: _Clause, index: _Index) -> Iterator[_Clause]:
 
 
 def _size(clause: Rule) -> int:
-    parts = (clause.action, *leaves(clause.conditions), *(e.atom for e in clause.effects))
+    parts = (clause.action, *leaves(clause.consulted), *clause.affected)
     return sum(1 + len(part.args) for part in parts)
 
 
 def _clash(general: Rule, specific: Rule, vocabulary: Vocabulary, effort: Effort) -> str | None:
     case = _instance(specific, general.action)
+    if _leave_room(general, case, specific, effort):
+        return None
     for values in subsumptions(general, case, effort):
-        if not effort.spend(_size(general) + len(general.effects) * len(case.effects) // 10):
+        if not effort.spend(_size(general) + cost_of_comparing(general, case)):
             return None
-        effects = [substitute_effect(effect, values) for effect in general.effects]
+        ours = _with_results(general, values)
         if {general.outcome, case.outcome} == {True, False}:
             clash = "one says that the action fails, the other that it succeeds"
-        elif atom := _undone(effects, case.effects) or _undone(case.effects, effects):
+        elif atom := _disputed(ours, case) or _disputed(case, ours):
             clash = f"they disagree about `{atom}`"
         else:
             continue
@@ -162,22 +226,39 @@ def _instance(rule: Rule, action: Atom) -> Rule:
     }
     args = tuple(filled.get(i, term) if term is ANY else term for i, term in enumerate(own))
     return replace(
-        rule,
+        _with_results(rule, values),
         action=substitute_atom(replace(rule.action, args=args), values),
         conditions=tuple(substitute(condition, values) for condition in rule.conditions),
-        effects=tuple(substitute_effect(effect, values) for effect in rule.effects),
     )
+
+
+def _with_results(rule: Rule, values: Substitution) -> Rule:
+    return replace(
+        rule,
+        effects=tuple(substitute_effect(effect, values) for effect in rule.effects),
+        shifts=tuple(substitute_shift(shift, values) for shift in rule.shifts),
+    )
+
+
+def _disputed(ours: Rule, theirs: Rule) -> Atom | None:
+    """A fact that we add, or a number that we move, in a way which they rule out."""
+    refilled = {effect.atom.signature for effect in theirs.effects if effect.does is Does.ADD}
+    for shift in ours.shifts:
+        removals = () if shift.atom.signature in refilled else theirs.effects
+        if any(disagree(shift, s) for s in theirs.shifts) or any(
+            empties(e, shift) for e in removals
+        ):
+            return shift.atom
+    return _undone(ours.effects, theirs.effects)
 
 
 def _undone(ours: Sequence[Effect], theirs: Sequence[Effect]) -> Atom | None:
     """What their effects remove and do not add back, if ours add it."""
     restored = [effect.atom for effect in theirs if effect.does is Does.ADD]
     removed = [effect.atom for effect in theirs if effect.does is Does.REMOVE]
-    for atom in (effect.atom for effect in ours if effect.does is Does.ADD):
-        for pattern in removed:
-            if _covers(pattern, atom) and not any(_covers(pattern, each) for each in restored):
-                return pattern
-    return None
+    gone = [pattern for pattern in removed if not any(_covers(pattern, r) for r in restored)]
+    added = (effect.atom for effect in ours if effect.does is Does.ADD)
+    return next((pattern for atom in added for pattern in gone if _covers(pattern, atom)), None)
 
 
 def _covers(pattern: Atom, atom: Atom) -> bool:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rulekit.errors import InputError
+from rulekit.language.memo import remembered
 from rulekit.language.words import printable
 
 MAX_ARGUMENTS = 64
@@ -24,6 +25,7 @@ class Wildcard(Enum):
     """The type of `_`, which matches any value."""
 
     ANY = "_"
+    __hash__ = object.__hash__  # Enum's own is written in Python, and patterns are hashed often
 
     def __str__(self) -> str:
         return "_"
@@ -41,14 +43,14 @@ class Fact(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Fact":
         """Read a fact from its text. Raises `InputError` if it is not one."""
-        return _parse_fact(text)
+        return parse_fact(text)
 
     @property
     def signature(self) -> Signature:
         return self.name, len(self.args)
 
     def __str__(self) -> str:
-        return format_call(self.name, map(format_value, self.args))
+        return format_fact(self)
 
 
 class Pattern(NamedTuple):
@@ -64,13 +66,13 @@ class Pattern(NamedTuple):
 
     def overlaps(self, other: "Fact | Pattern") -> bool:
         """Whether some fact matches both."""
-        return self == EVERYTHING or (
-            self.name == other.name
-            and len(self.args) == len(other.args)
-            and all(
-                a is ANY or b is ANY or a == b for a, b in zip(self.args, other.args, strict=True)
-            )
-        )
+        name, args = self
+        if name != other.name or len(args) != len(other.args):
+            return self == EVERYTHING
+        for a, b in zip(args, other.args):  # noqa: B905, SIM110 (a generator is twice as slow)
+            if a != b and a is not ANY and b is not ANY:
+                return False
+        return True
 
     def __str__(self) -> str:
         return format_call(self.name, ("_" if a is ANY else format_value(a) for a in self.args))
@@ -82,6 +84,17 @@ EVERYTHING = Pattern("_")
 def all_about(subject: Value | Wildcard) -> Pattern:
     """`_(x)`: every fact whose first argument is `x`. Only `State.complete` may hold it."""
     return Pattern(EVERYTHING.name, (subject,))
+
+
+@remembered
+def parse_fact(text: str) -> Fact:
+    """`Fact.parse`, as a function to map. A text that was read lately gives the same object."""
+    start, _, rest = text.partition("(")
+    if rest.endswith(")") and '"' not in rest:  # then every comma ends an argument
+        name, args = _bare_name(start), tuple(map(_bare_value, rest[:-1].split(",")))
+        if name and None not in args and len(args) <= MAX_ARGUMENTS:
+            return tuple.__new__(Fact, (name, args))  # half the cost of `Fact(name, args)`
+    return _parse_any_fact(text)
 
 
 def parse_scope(text: str) -> Pattern:
@@ -121,7 +134,13 @@ def parse_string(text: str) -> str:
     return value.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
+def format_fact(fact: Fact) -> str:
+    """`str(fact)`, as a function to map."""
+    return format_call(fact.name, map(format_value, fact.args))
+
+
+@remembered
 def format_value(value: Value) -> str:
     """The one spelling of a value that reads back as that value."""
     if not isinstance(value, str):
@@ -166,8 +185,22 @@ _ARGUMENT = re.compile(r'\s*+("(?:[^"\\]|\\.)*+"|[^,"]*+)\s*+(,|\Z)', re.DOTALL)
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
-@lru_cache(maxsize=1 << 16)
-def _parse_fact(text: str) -> Fact:
+@remembered
+def _bare_name(text: str) -> str | None:
+    return text if is_name(text) else None
+
+
+@remembered
+def _bare_value(text: str) -> Value | None:
+    """A name or a number. None for anything else, of which `_parse_any_fact` has more to say."""
+    try:
+        value = _parse_argument(text.strip())
+    except InputError:
+        return None
+    return None if value is ANY else value
+
+
+def _parse_any_fact(text: str) -> Fact:
     name, args = _parse_pattern(text)
     values = tuple(arg for arg in args if arg is not ANY)
     if len(values) < len(args):

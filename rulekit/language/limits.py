@@ -14,9 +14,8 @@ MAX_NESTING = 100
 
 def check_limits(program: Program) -> Iterator[Diagnostic]:
     for rule in program.rules:
-        effects = [effect.atom for effect in rule.effects]
-        yield from _block(rule.span, (*rule.conditions, *rule.requires), [rule.action, *effects])
-        if len(effects) > MAX_EFFECTS:
+        yield from _block(rule.span, rule.consulted, [rule.action, *rule.affected])
+        if len(rule.affected) > MAX_EFFECTS:
             yield _beyond(rule.span, f"{MAX_EFFECTS} effects", "split it into several rules")
     for policy in program.policies:
         yield from _block(policy.span, (*policy.conditions, *policy.requires), [policy.action])

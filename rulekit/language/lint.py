@@ -1,16 +1,19 @@
 """Warnings about rules that are valid but cannot do what their author wants."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import combinations, product
 
 from rulekit.language.conditions import assignments, terms_of
-from rulekit.language.contradictions import contradictions
+from rulekit.language.contradictions import contradictions, cost_of_comparing, disagree, empties
 from rulekit.language.diagnostics import Diagnostic, nearest, warning
 from rulekit.language.program import Program
 from rulekit.language.rules import (
     Condition,
     Does,
     Effect,
+    Moves,
     Not,
     Rule,
     Variable,
@@ -18,7 +21,7 @@ from rulekit.language.rules import (
     leaves,
 )
 from rulekit.language.satisfiability import impossibility, pinned
-from rulekit.language.spelling import slips
+from rulekit.language.spelling import slip_hint, slips
 from rulekit.language.states import is_evidence
 from rulekit.language.subsumption import Effort
 
@@ -35,7 +38,7 @@ def lint(program: Program) -> Iterator[Diagnostic]:
             continue
         applicable.append(rule)
         yield from _single_binding(clause)
-        yield from _pointless_effects(rule)
+        yield from _pointless_effects(rule, effort)
         yield from _misspelt_variables(clause)
         yield from _misspelt_outcome(rule, program)
     for policy in program.policies:
@@ -55,7 +58,10 @@ def _never_applies(kind: str, clause: Rule, program: Program, effort: Effort) ->
         return None
     span, cause = impossible
     message = f"{kind} `{clause.name}` can never apply: {cause}"
-    return warning("never-applies", span, message, "remove or correct one of the conditions")
+    hint = "remove or correct one of the conditions"
+    if re.match(r"chance\s*[>=]", span.text):
+        hint = "to state the rule's chance, take it out of the conditions and put it last"
+    return warning("never-applies", span, message, hint)
 
 
 def _single_binding(rule: Rule) -> Iterator[Diagnostic]:
@@ -65,14 +71,29 @@ def _single_binding(rule: Rule) -> Iterator[Diagnostic]:
         yield warning("single-binding", rule.span, message, hint)
 
 
-def _pointless_effects(rule: Rule) -> Iterator[Diagnostic]:
+def _pointless_effects(rule: Rule, effort: Effort) -> Iterator[Diagnostic]:
     added = {effect.atom for effect in rule.effects if effect.does is Does.ADD}
     for effect in rule.effects:
         if effect.does is Does.REMOVE and effect.atom in added:
             message = f"rule `{rule.name}` makes `{effect.atom}` both true and false"
             yield warning("contradiction", effect.atom.span, message, "keep one of the two")
+    shifts = rule.shifts if rule.shifts and effort.spend(cost_of_comparing(rule, rule)) else ()
+    for first, second in combinations(shifts, 2):
+        if disagree(first, second):
+            message = f"rule `{rule.name}` says both `{first}` and `{second}`"
+            yield warning("contradiction", second.atom.span, message, "keep one of the two")
+    for shift, effect in product(shifts, rule.effects):
+        if empties(effect, shift):
+            message = f"rule `{rule.name}` says both `{effect}` and `{shift}`"
+            hint = "a numeric effect takes the old number away by itself"
+            yield warning("contradiction", effect.atom.span, message, hint)
     has_outcome = rule.outcome is not None or bool(rule.requires)
-    if not has_outcome and set(rule.conditions).issuperset(map(_as_condition, rule.effects)):
+    is_still = all(s.amount == 0 and s.moves is not Moves.BECOMES for s in rule.shifts)
+    if (
+        not has_outcome
+        and is_still
+        and set(rule.conditions).issuperset(map(_as_condition, rule.effects))
+    ):
         message = f"rule `{rule.name}` predicts only what it assumes, so nothing can support it"
         yield warning("never-at-risk", rule.span, message, "state what the action changes")
     if not is_evidence(rule.error):
@@ -91,7 +112,7 @@ def _misspelt_variables(rule: Rule) -> Iterator[Diagnostic]:
     """`unless jammed(Dor)` is valid, and excludes every case in which anything is jammed."""
     uses = [
         (term.name, span)
-        for leaf in (rule.action, *leaves(rule.conditions), *(e.atom for e in rule.effects))
+        for leaf in (rule.action, *leaves(rule.consulted), *rule.affected)
         for term, span in terms_of(leaf)
         if isinstance(term, Variable)
     ]
@@ -101,7 +122,7 @@ def _misspelt_variables(rule: Rule) -> Iterator[Diagnostic]:
     for name, span in uses:
         if name in meant:
             message = f"variable `{name}` is used only once, so it matches anything"
-            yield warning("possible-typo", span, message, f"did you mean `{meant[name]}`?")
+            yield warning("possible-typo", span, message, slip_hint(name, meant[name]))
         elif name in assigned and counts[name] == 1:
             message = f"variable `{name}` is assigned and never used, so nothing is compared"
             yield warning("possible-typo", span, message, "use it, or bind it in a fact")

@@ -10,7 +10,6 @@ from rulekit.errors import InputError
 from rulekit.files import StrPath, display_name, read_text
 from rulekit.language.diagnostics import MAX_PROBLEMS, Diagnostic, RuleError
 from rulekit.language.limits import check_limits
-from rulekit.language.lint import lint
 from rulekit.language.parser import Unreadable
 from rulekit.language.program import Item, Program
 from rulekit.language.safety import check_safety
@@ -88,6 +87,8 @@ def _problems(found: list[Found], program: Program, *, with_lint: bool) -> Itera
     yield from check_safety(program)
     yield from check_types(program, _excuses(found))
     if with_lint:
+        from rulekit.language.lint import lint  # loading rules has no need of it
+
         # Enough to fill the report, even if every error hides one.
         yield from islice(lint(program), 2 * MAX_PROBLEMS + 1)
 

@@ -1,26 +1,20 @@
-"""Rule text to typed items. Only this module, `builder` and `syntax_errors` use Lark."""
+"""Rule text to typed items. Only this, `tables`, the builders and `syntax_errors` use Lark."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import chain, pairwise
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Token, Tree, UnexpectedInput
 
-from rulekit.language import syntax_errors
+from rulekit.language import syntax_errors, tables
 from rulekit.language.builder import Builder, Import
 from rulekit.language.diagnostics import MAX_PROBLEMS, Diagnostic, Span, error
-from rulekit.language.facts import (
-    MAX_ARGUMENTS,
-)
+from rulekit.language.facts import MAX_ARGUMENTS
 from rulekit.language.limits import MAX_EFFECTS, MAX_NESTING
 from rulekit.language.program import Item
-from rulekit.language.rules import (
-    MAX_CONDITIONS,
-)
+from rulekit.language.rules import MAX_CONDITIONS
 
 # Where an item may begin: after a closing brace, or at a keyword that opens a line.
 _BOUNDARY = re.compile(
@@ -92,13 +86,14 @@ def _oversized(piece: Span) -> Diagnostic | None:
 
 
 def _parse(piece: Span, problems: list[Diagnostic]) -> Sequence[Item | Import | Unreadable]:
-    tree = _lark().parse(piece.text)
+    tree = tables.parser().parse(piece.text)
     if token := _too_deep(tree):
         span = piece.within(token.start_pos or 0, token.end_pos or 0)
         message = f"more than the limit of {MAX_NESTING} levels of arithmetic"
         problems.append(error("limit", span, message, "give some of its parts a variable"))
         return [Unreadable(piece)]
-    return Builder(piece, problems).transform(tree)
+    items: list[Item | Import] = Builder(piece, problems).build(tree)
+    return items
 
 
 def _too_deep(tree: Tree[Token]) -> Token | None:
@@ -112,9 +107,3 @@ def _too_deep(tree: Tree[Token]) -> Token | None:
     return next(
         (child for node in deep for child in node.children if isinstance(child, Token)), None
     )
-
-
-@cache
-def _lark() -> Lark:
-    grammar = files("rulekit.grammar").joinpath("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr")

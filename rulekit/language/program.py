@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from rulekit.language.blocks import Block
 from rulekit.language.facts import Signature
 from rulekit.language.rules import Derivation, Goal, Policy, Rule
 from rulekit.language.vocabulary import Declaration, Type, Vocabulary
@@ -10,8 +12,8 @@ from rulekit.language.vocabulary import Declaration, Type, Vocabulary
 Item = Rule | Policy | Derivation | Goal | Type | Declaration
 
 
-@dataclass(frozen=True)
-class Program:
+@dataclass(frozen=True, slots=True, eq=False)
+class Program(Block):
     """Rules and policies, and the definitions that they use. `str()` gives a rules file."""
 
     rules: tuple[Rule, ...] = ()
@@ -36,12 +38,12 @@ class Program:
             tuple(item for item in items if isinstance(item, Policy)),
         )
 
-    @property
-    def derived(self) -> set[Signature]:
+    @cached_property
+    def derived(self) -> frozenset[Signature]:
         """The predicates with a `derive` block. A lone `_` among the unknown leaves these out."""
-        return {derivation.head.signature for derivation in self.derivations}
+        return frozenset(derivation.head.signature for derivation in self.derivations)
 
-    def __str__(self) -> str:
+    def _write(self) -> str:
         declarations = "\n".join(map(str, self.vocabulary))
         blocks = [declarations, *self.derivations, *self.goals, *self.policies, *self.rules]
         return "\n".join(f"{block}\n" for block in blocks if block)

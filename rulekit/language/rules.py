@@ -4,8 +4,9 @@ import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum
+from functools import cached_property
 
+from rulekit.language.blocks import Block
 from rulekit.language.conditions import (
     Aggregate,
     Atom,
@@ -31,11 +32,13 @@ from rulekit.language.conditions import (
 )
 from rulekit.language.diagnostics import NOWHERE, Span
 from rulekit.language.facts import Value, quote
+from rulekit.language.results import Chance, Does, Effect, Moves, Shift
 
 __all__ = [
     "MAX_CONDITIONS",
     "Aggregate",
     "Atom",
+    "Chance",
     "Comparison",
     "Computed",
     "Condition",
@@ -46,10 +49,12 @@ __all__ = [
     "Goal",
     "Known",
     "Literal",
+    "Moves",
     "Not",
     "Operation",
     "Policy",
     "Rule",
+    "Shift",
     "Term",
     "Unless",
     "Variable",
@@ -81,28 +86,12 @@ def kind_of(error: str | None) -> str | None:
     return re.sub(r"[\W_]", "", (error or "").casefold()) or None
 
 
-class Does(Enum):
-    """What an effect does to the facts that it matches. The values are their prefixes in text."""
-
-    ADD = ""
-    REMOVE = "not "
-    REVEAL = "reveals "
-
-
-@dataclass(frozen=True, slots=True)
-class Effect:
-    does: Does
-    atom: Atom
-
-    def __str__(self) -> str:
-        return f"{self.does.value}{self.atom}"
-
-
-@dataclass(frozen=True, slots=True)
-class Rule:
+@dataclass(frozen=True, slots=True, eq=False)
+class Rule(Block):
     """A claim about what an action does. `outcome` is True for `succeeds`, False for `fails`.
 
-    `error` is the kind of failure in `fails "kind"`.
+    `error` is the kind of failure in `fails "kind"`. `shifts` are the numeric effects. A rule
+    without a `chance` claims to be right every time.
     """
 
     name: str
@@ -114,16 +103,39 @@ class Rule:
     description: str = ""
     span: Span = field(default=NOWHERE, compare=False, repr=False)
     error: str | None = None
+    chance: Chance | None = None
+    shifts: tuple[Shift, ...] = ()
 
-    @property
+    @cached_property
     def variables(self) -> tuple[Variable, ...]:
         """The variables that make up a binding: all but the local ones."""
         return bound_by((self.action, *self.conditions, *self.requires))
 
-    @property
+    @cached_property
     def size(self) -> int:
         """How many facts and comparisons the conditions hold."""
         return sum(1 for _ in leaves((*self.conditions, *self.requires)))
+
+    @cached_property
+    def affected(self) -> tuple[Atom, ...]:
+        """The fact of each effect, numeric ones included."""
+        return (*(effect.atom for effect in self.effects), *(shift.atom for shift in self.shifts))
+
+    @cached_property
+    def consulted(self) -> tuple[Condition, ...]:
+        """All that is worked out before the action: conditions, requirements and amounts."""
+        amounts = (each for shift in self.shifts for each in shift.reckoning)
+        return (*self.conditions, *self.requires, *amounts)
+
+    @property
+    def likelihood(self) -> float:
+        """The best guess at how often it is right."""
+        return self.chance.likely if self.chance else 1
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether it is right more often than not. Only such a rule predicts or vetoes."""
+        return self.likelihood > 0.5
 
     @property
     def can_veto(self) -> bool:
@@ -131,12 +143,14 @@ class Rule:
 
     def clauses(self) -> tuple["Rule", ...]:
         """The same claim without `requires`: what happens when it is met, and failure when not."""
-        if not self.requires:
-            return (self,)
+        return self._met_and_unmet if self.requires else (self,)
+
+    @cached_property
+    def _met_and_unmet(self) -> tuple["Rule", "Rule"]:
         unmet = _unmet(self.action, self.conditions, self.requires)
         return (
             replace(self, conditions=(*self.conditions, *self.requires), requires=()),
-            Rule(self.name, self.action, unmet, outcome=False),
+            Rule(self.name, self.action, unmet, outcome=False, chance=self.chance),
         )
 
     @property
@@ -151,15 +165,16 @@ class Rule:
         return [
             ("when", str(self.action)),
             *_guard_lines(self.conditions, self.requires),
-            ("then", join(filter(None, (*self.effects, self.outcome_text)))),
+            ("then", join(filter(None, (*self.effects, *self.shifts, self.outcome_text)))),
+            *([("chance", str(self.chance))] if self.chance else []),
         ]
 
-    def __str__(self) -> str:
+    def _write(self) -> str:
         return _block(f"rule {self.name}", self.description, self.lines())
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
+@dataclass(frozen=True, slots=True, eq=False)
+class Policy(Block):
     """What a person forbids: the action under the conditions, unless `requires` may be met."""
 
     name: str
@@ -171,30 +186,34 @@ class Policy:
 
     def as_rule(self) -> Rule:
         """A rule without `requires` that applies exactly where this policy is violated."""
+        return self._rule
+
+    @cached_property
+    def _rule(self) -> Rule:
         conditions = self.conditions
         if self.requires:
             conditions = _unmet(self.action, conditions, self.requires)
         return Rule(self.name, self.action, conditions, outcome=False, span=self.span)
 
-    def __str__(self) -> str:
+    def _write(self) -> str:
         lines = [("when", str(self.action)), *_guard_lines(self.conditions, self.requires)]
         return _block(f"policy {self.name}", self.description, lines)
 
 
-@dataclass(frozen=True, slots=True)
-class Derivation:
+@dataclass(frozen=True, slots=True, eq=False)
+class Derivation(Block):
     """One way for a derived fact to hold."""
 
     head: Atom
     conditions: tuple[Condition, ...]
     description: str = ""
 
-    def __str__(self) -> str:
+    def _write(self) -> str:
         return _block(f"derive {self.head}", self.description, _guard_lines(self.conditions))
 
 
-@dataclass(frozen=True, slots=True)
-class Goal:
+@dataclass(frozen=True, slots=True, eq=False)
+class Goal(Block):
     """A situation to bring about: one in which the conditions hold under some binding."""
 
     name: str
@@ -202,7 +221,7 @@ class Goal:
     description: str = ""
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 
-    def __str__(self) -> str:
+    def _write(self) -> str:
         return _block(f"goal {self.name}", self.description, _guard_lines(self.conditions))
 
 
@@ -220,8 +239,9 @@ def _unmet(
         for c in conditions
         if isinstance(c, Comparison) and (sides := c.assignment) and sides[0] not in matched
     }
-    for _ in computing:
-        local |= {v for c, v in computing.items() if not local.isdisjoint(variables_in([c]))}
+    inputs = [({v}, set(variables_in([c]))) for c, v in computing.items()]
+    while spread := [v for v, read in inputs if not (v <= local or local.isdisjoint(read))]:
+        local.update(*spread)
     scope = [c for c in conditions if local.isdisjoint(variables_in([c]))]
     return (*scope, Unless((*requires, *(c for c, v in computing.items() if v in local))))
 

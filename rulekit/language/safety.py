@@ -16,6 +16,7 @@ from rulekit.language.rules import (
     Derivation,
     Does,
     Not,
+    Shift,
     Term,
     Unless,
     Variable,
@@ -33,10 +34,15 @@ def check_safety(program: Program) -> Iterator[Diagnostic]:
         yield from _conjunction((rule.action, *rule.conditions, *rule.requires), {})
         for effect in rule.effects:
             yield from _bound(operands(effect.atom), bound, wildcards=effect.does is not Does.ADD)
-            if effect.atom.signature in derived:
-                message = f"`{effect.atom.name}` is derived, so no action can change it directly"
+        for shift in rule.shifts:
+            yield from _one_wildcard(shift)
+            yield from _bound(operands(shift.atom), bound, wildcards=True)
+            yield from _conjunction(shift.reckoning, bound)
+        for atom in rule.affected:
+            if atom.signature in derived:
+                message = f"`{atom.name}` is derived, so no action can change it directly"
                 hint = "name the facts that it is derived from"
-                yield error("derived-effect", effect.atom.span, message, hint)
+                yield error("derived-effect", atom.span, message, hint)
     for policy in program.policies:
         yield from _conjunction((policy.action, *policy.conditions, *policy.requires), {})
     for derivation in program.derivations:
@@ -59,6 +65,18 @@ def dependencies(derivations: Sequence[Derivation], roots: Collection[Signature]
         found |= new
         pending += new
     return found
+
+
+def _one_wildcard(shift: Shift) -> Iterator[Diagnostic]:
+    atom = shift.atom
+    wildcards = [span for term, span in operands(atom) if term is ANY]
+    if not wildcards:
+        message = f"`{atom}` does not say which of its arguments {shift.moves.value}"
+        hint = "write `_` in the place of the number, as in: level(Tank, _) rises"
+        yield error("misplaced-wildcard", atom.span, message, hint)
+    elif len(wildcards) > 1:
+        hint = "keep `_` for the number, and bind the others to variables in `when` or `if`"
+        yield error("misplaced-wildcard", wildcards[0], "a numeric effect moves one number", hint)
 
 
 def _conjunction(conditions: Sequence[Condition], outer: _Bound) -> Iterator[Diagnostic]:
@@ -106,18 +124,20 @@ def _stratified(derivations: Sequence[Derivation]) -> Iterator[Diagnostic]:
     )
     for derivation in derivations:
         head, conditions = derivation.head, derivation.conditions
+        computed = assignments(conditions)
         for condition in conditions:
             for atom in atoms_in([condition]):
                 if cycle[atom.signature] == cycle[head.signature]:
-                    yield from _recursion(derivation, condition, atom)
+                    yield from _recursion(head, computed, condition, atom)
 
 
-def _recursion(derivation: Derivation, condition: Condition, atom: Atom) -> Iterator[Diagnostic]:
+def _recursion(
+    head: Atom, computed: Collection[Variable], condition: Condition, atom: Atom
+) -> Iterator[Diagnostic]:
     """What is wrong with an atom that leads back to the derived fact."""
-    name = derivation.head.name
+    name = head.name
     if isinstance(condition, Atom):
-        computed = assignments(derivation.conditions)
-        for term, span in operands(derivation.head):
+        for term, span in operands(head):
             if term in computed:
                 message = f"`{name}` computes a value from itself, which might never end"
                 hint = "derive the facts first, then `count` or `sum` them in another block"

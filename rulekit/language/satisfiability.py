@@ -23,6 +23,7 @@ def impossibility(rule: Rule, vocabulary: Vocabulary, effort: Effort) -> tuple[S
         or _two_values(rule, vocabulary)
         or _out_of_order(rule)
         or _by_zero(side for comparison in _comparisons(rule) for side in comparison.args)
+        or _by_zero(shift.amount for shift in rule.shifts if shift.amount is not None)
     )
 
 

@@ -3,13 +3,25 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
 from rulekit.errors import InputError
-from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, all_about, excerpt, parse_scope
+from rulekit.language.facts import (
+    ANY,
+    EVERYTHING,
+    Fact,
+    Pattern,
+    all_about,
+    excerpt,
+    format_fact,
+    parse_fact,
+    parse_scope,
+)
 
 _NEGATION = re.compile(r"\s*not\s+(?=[^\s(])")
+_NOT = re.compile(r"not\s")
 
 # Errors that say something about the channel and nothing about the world, less punctuation.
 _NOT_EVIDENCE = re.compile(
@@ -17,6 +29,7 @@ _NOT_EVIDENCE = re.compile(
     r"|toomanyrequests|(http)?429|malformed(command|action|call)?|unobserved)(error)?"
 )
 _FEW_ARGUMENTS = 4
+_NOTHING: frozenset[Any] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,21 +53,14 @@ class State:
         complete: Iterable[str | Pattern] = (),
     ) -> "State":
         """Build a state as a log writes it: `State.of(["lit", "not hot(egg)"], ["hot(_)"])`."""
-        if any(isinstance(each, str) for each in (facts, unknown, complete)):
+        if isinstance(facts, str) or isinstance(unknown, str) or isinstance(complete, str):
             raise InputError("a state takes a list of facts, not one string")
-        true, false = set(), set()
-        for fact in facts:
-            if not isinstance(fact, str):
-                true.add(as_fact(fact))
-            elif denied := without_negation(fact):
-                false.add(Fact.parse(denied))
-            else:
-                true.add(Fact.parse(fact))
-        if both := true & false:
-            raise InputError(f"{excerpt(min(map(str, both)))} is listed as both true and false")
-        patterns = frozenset(Pattern.parse(str(pattern)) for pattern in unknown)
-        scopes = frozenset(parse_scope(str(pattern)) for pattern in complete)
-        return cls(frozenset(true), frozenset(false), patterns, scopes)
+        true, false = _true_and_false(facts if isinstance(facts, list) else list(facts))
+        if not (unknown or complete):
+            return cls(true, false)
+        patterns = frozenset(map(Pattern.parse, map(str, unknown))) or _NOTHING
+        scopes = frozenset(map(parse_scope, map(str, complete))) or _NOTHING
+        return cls(true, false, patterns, scopes)
 
     def truth(self, fact: Fact) -> bool | None:
         """Whether a fact holds, or None if that is unknown."""
@@ -64,6 +70,8 @@ class State:
 
     def is_open(self, pattern: Fact | Pattern) -> bool:
         """Whether the unknown patterns reach any match. It errs towards yes."""
+        if not self.unknown:
+            return False
         return any(u.overlaps(pattern) for u in self.unknown) and not self.is_complete(pattern)
 
     def is_complete(self, pattern: Fact | Pattern) -> bool:
@@ -82,7 +90,8 @@ class State:
 
     def listing(self) -> list[str]:
         """The listed facts, as a log writes them."""
-        return sorted(map(str, self.true)) + sorted(f"not {fact}" for fact in self.false)
+        denied = [f"not {text}" for text in _texts(self.false)] if self.false else ()
+        return [*_texts(self.true), *denied]
 
 
 UNOBSERVED = State(unknown=frozenset({EVERYTHING}))
@@ -131,37 +140,40 @@ class Transition:
 
     def to_json(self) -> dict[str, Any]:
         """This transition as a line of a log, with nothing left to inherit."""
-        optional = {
-            "unknown_before": sorted(map(str, self.before.unknown)),
-            "unknown_after": sorted(map(str, self.after.unknown)),
-            "complete_before": sorted(map(str, self.before.complete)),
-            "complete_after": sorted(map(str, self.after.complete)),
-            "ok": self.ok,
-            "error": self.error,
-            "group": self.group,
-            "influenced_by": list(self.influenced_by),
-        }
-        return {
+        before, after = self.before, self.after
+        line: dict[str, Any] = {
             "episode": self.episode,
             "step": self.step,
-            "before": self.before.listing(),
+            "before": before.listing(),
             "action": str(self.action),
-            "after": self.after.listing(),
-        } | {key: value for key, value in optional.items() if value is not None and value != []}
+            "after": after.listing(),
+        }
+        for key, patterns in (
+            ("unknown_before", before.unknown),
+            ("unknown_after", after.unknown),
+            ("complete_before", before.complete),
+            ("complete_after", after.complete),
+        ):
+            if patterns:
+                line[key] = sorted(map(str, patterns))
+        for key, value in (("ok", self.ok), ("error", self.error), ("group", self.group)):
+            if value is not None:
+                line[key] = value
+        if self.influenced_by:
+            line["influenced_by"] = list(self.influenced_by)
+        return line
 
     @classmethod
     def from_json(cls, line: dict[str, Any]) -> "Transition":
         """The inverse of `to_json`. Users' logs go through `read_log`, which validates them."""
-        before, after = (
-            State.of(line[side], line.get(f"unknown_{side}", ()), line.get(f"complete_{side}", ()))
-            for side in ("before", "after")
-        )
         return cls(
             line["episode"],
             line["step"],
-            before,
-            Fact.parse(line["action"]),
-            after,
+            State.of(
+                line["before"], line.get("unknown_before", ()), line.get("complete_before", ())
+            ),
+            parse_fact(line["action"]),
+            State.of(line["after"], line.get("unknown_after", ()), line.get("complete_after", ())),
             line.get("ok"),
             line.get("error"),
             line.get("group"),
@@ -169,6 +181,7 @@ class Transition:
         )
 
 
+@lru_cache(maxsize=256)
 def is_evidence(error: str | None) -> bool:
     """False for time-outs, rate limits, malformed commands and steps that nobody observed."""
     return not (error and _NOT_EVIDENCE.fullmatch(re.sub(r"[\W_]", "", error.lower())))
@@ -184,9 +197,36 @@ def as_fact(fact: str | Fact) -> Fact:
     """Accept a fact or its text. Going through the text refuses what no log could hold."""
     if not isinstance(fact, str | Fact):
         raise InputError(f"expected a fact such as 'open(door_1)', not {excerpt(repr(fact))}")
-    return Fact.parse(str(fact))
+    return parse_fact(str(fact))
 
 
 def as_state(state: State | Iterable[str | Fact]) -> State:
     """Accept a state, or the facts of a fully observed one."""
     return state if isinstance(state, State) else State.of(state)
+
+
+def _true_and_false(facts: list[Any]) -> tuple[frozenset[Fact], frozenset[Fact]]:
+    try:
+        joined = "".join(facts)
+    except TypeError:  # not all are texts
+        pass
+    else:
+        if not _NOT.search(joined):
+            return frozenset(map(parse_fact, facts)), _NOTHING
+    true, false = set(), set()
+    for fact in facts:
+        if not isinstance(fact, str):
+            true.add(as_fact(fact))
+        elif denied := without_negation(fact):
+            false.add(parse_fact(denied))
+        else:
+            true.add(parse_fact(fact))
+    if both := true & false:
+        raise InputError(f"{excerpt(min(map(str, both)))} is listed as both true and false")
+    return frozenset(true), frozenset(false) or _NOTHING
+
+
+@lru_cache(maxsize=64)
+def _texts(facts: frozenset[Fact]) -> tuple[str, ...]:
+    """One step's `after` is as a rule the next one's `before`, and is then spelt only once."""
+    return tuple(sorted(map(format_fact, facts)))

@@ -6,6 +6,7 @@ The test is sound and incomplete: a "no" may only mean that the texts are too un
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from rulekit.language.conditions import (
     Aggregate,
@@ -14,6 +15,7 @@ from rulekit.language.conditions import (
     Operation,
     assignments,
     terms_in,
+    variables_in,
 )
 from rulekit.language.facts import ANY, Signature
 from rulekit.language.rules import (
@@ -24,6 +26,7 @@ from rulekit.language.rules import (
     Literal,
     Not,
     Rule,
+    Shift,
     Term,
     Unless,
     Variable,
@@ -79,12 +82,18 @@ def substitute_effect(effect: Effect, values: Substitution) -> Effect:
     return Effect(effect.does, substitute_atom(effect.atom, values))
 
 
+def substitute_shift(shift: Shift, values: Substitution) -> Shift:
+    amount = None if shift.amount is None else _substitute_in(shift.amount, values)
+    return replace(shift, atom=substitute_atom(shift.atom, values), amount=amount)
+
+
 class Premises:
     """Conditions taken to hold, arranged for asking what follows from them."""
 
     def __init__(self, given: Sequence[Condition], bound: Iterable[Variable] = ()) -> None:
         variables = {*bound, *bound_by(given)}
         self._tests = {_normal(c, variables) for c in given if not isinstance(c, Atom)}
+        self._shapes = set(map(_shape, self._tests))
         self._results: dict[Expression, list[Variable]] = defaultdict(list)
         for test in (_normal(c, variables) for c in given if isinstance(c, Comparison)):
             if isinstance(test, Comparison) and (sides := test.assignment):
@@ -102,6 +111,8 @@ class Premises:
             return iter(())
         bound = {*start, *bound_by(wanted)}
         tests = [_normal(c, bound) for c in wanted if not isinstance(c, Atom)]
+        if not self._shapes.issuperset(map(_shape, tests)):  # however the join goes, a test fails
+            return iter(())
         computed = list(assignments(tests, {*start, *bound_by(atoms)}).items())
         allowance = Effort(_MAX_STEPS)
 
@@ -140,7 +151,7 @@ def subsumptions(
 
 
 def equivalent(one: Rule, other: Rule) -> bool:
-    """Whether two rules make the same claim, up to names and order."""
+    """Whether two rules make the same claim, up to names, order and chance."""
     ours, theirs = one.clauses(), other.clauses()
     return len(ours) == len(theirs) and all(
         entails(a, b) and entails(b, a) for a, b in zip(ours, theirs, strict=True)
@@ -148,13 +159,33 @@ def equivalent(one: Rule, other: Rule) -> bool:
 
 
 def entails(general: Rule, specific: Rule) -> bool:
-    """Whether `general` claims all that `specific` does. Neither has `requires`."""
+    """Whether `general` claims all that `specific` does, chance aside. Neither has `requires`."""
     if kind_of(specific.error) not in (None, kind_of(general.error)):
         return False
     return specific.outcome in (None, general.outcome) and any(
         set(specific.effects) <= {substitute_effect(e, values) for e in general.effects}
+        and all(
+            any(_pins(substitute_shift(ours, values), theirs) for ours in _shifts(general))
+            for theirs in _shifts(specific)
+        )
         for values in subsumptions(general, specific)
     )
+
+
+def _shifts(rule: Rule) -> Iterator[Shift]:
+    """The numeric effects, with one spelling for the variables that are local to an amount."""
+    for shift in rule.shifts:
+        local = (v for v in variables_in(shift.reckoning) if v not in rule.variables)
+        yield substitute_shift(shift, {v: Variable(f"_{i}") for i, v in enumerate(local)})
+
+
+def _pins(ours: Shift, theirs: Shift) -> bool:
+    """Whether the first numeric effect allows no number that the second rules out."""
+    if (ours.atom, ours.moves) != (theirs.atom, theirs.moves):
+        return False
+    if theirs.amount is None and isinstance(ours.amount, int | Decimal):
+        return ours.amount > ours.within
+    return ours.amount == theirs.amount and ours.within <= theirs.within
 
 
 def _substitute_terms(terms: tuple[Term, ...], values: Substitution) -> tuple[Term, ...]:
@@ -180,6 +211,12 @@ def _match(pattern: Atom, target: Atom, values: Substitution) -> Substitution | 
         if ours is not ANY and ours != theirs:
             return None
     return {**values, **found}
+
+
+def _shape(test: Condition) -> tuple[object, ...]:
+    """What no substitution changes."""
+    parts = (leaf.name if isinstance(leaf, Atom) else leaf.operator for leaf in leaves([test]))
+    return type(test), *parts
 
 
 def _predicate(literal: Literal) -> str:

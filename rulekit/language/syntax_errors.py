@@ -8,6 +8,7 @@ from lark import UnexpectedInput, UnexpectedToken
 
 from rulekit.language.diagnostics import Diagnostic, Span, error, nearest
 from rulekit.language.facts import excerpt
+from rulekit.language.vocabulary import MARKS
 
 _ITEMS = ("rule", "policy", "derive", "goal", "type", "fluent", "action", "import")
 _LINES = ("when", "if", "requires", "unless", "then")
@@ -47,10 +48,18 @@ _HINTS = {
     **dict.fromkeys(("/", "%"), "a comment starts with `#`"),
     **dict.fromkeys("'\u2018\u2019\u201c\u201d", 'strings take straight double quotes: "..."'),
     "-": "a name cannot contain `-`; use `_`, or double quotes for a value",
+    "`": "remove the code fence, or the backticks",
     "?": "a variable starts with a capital letter",
 }
 _NEGATIONS = {"known": "unknown", "unknown": "known"}
 _AGGREGATES = "aggregates read: count(CONDITIONS), or sum, min or max(VALUE for CONDITIONS)"
+_CHANCE = "a chance reads: chance >= 0.8, or chance >= 0.8, about 0.85"
+_SHIFT = "a numeric effect reads: level(Tank, _) rises, falls by N or becomes N, then within 0.5"
+_MOVES = {
+    **dict.fromkeys(("increases", "grows", "gains", "goes", "rise", "+"), "rises"),
+    **dict.fromkeys(("decreases", "drops", "shrinks", "loses", "fall", "-"), "falls"),
+    **dict.fromkeys(("is", "equals", "become", "="), "becomes"),
+}
 
 
 def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
@@ -62,7 +71,7 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
     first, earlier, previous, found = _neighbours(item, position)
     if previous.text == ")" and "COMMA" in accepted:  # it closed a fact, and not a function
         accepted.discard("OPERATOR")
-    expected = [words for name, words in _TERMINALS.items() if name in accepted]
+    expected = [words for name, words in _TERMINALS.items() if name in accepted] or ["`about`"]
     wanted = " or ".join(filter(None, (", ".join(expected[:-1]), expected[-1])))
     shape = _SHAPES.get(first.text, _SHAPES["rule"])
 
@@ -79,7 +88,9 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
         return error("syntax", previous, f"expected {wanted} after {excerpt(previous.text)}", hint)
     message = f"expected {wanted}, found {excerpt(found.text)}"
     hint = (
-        _computing_hint(earlier.text, previous.text, found.text, accepted)
+        _chance_hint(first.text, earlier.text, previous.text, found.text, accepted)
+        or _shift_hint(earlier.text, previous.text, found.text, accepted)
+        or _computing_hint(earlier.text, previous.text, found.text, accepted)
         or _hint(previous.text, found.text, accepted)
         or _unfinished(accepted, shape)
     )
@@ -110,6 +121,32 @@ def _unfinished(accepted: set[str], shape: str) -> str:
     return "close the bracket" if {"CLOSE", "PLUS"} <= accepted else shape
 
 
+def _chance_hint(
+    item: str, earlier: str, previous: str, found: str, accepted: set[str]
+) -> str | None:
+    if found == "chance" and item == "policy":
+        return "a policy is an order, which holds every time; remove the chance"
+    if found == "chance" and item in ("derive", "goal"):
+        return "only a rule has a chance"
+    if found == "chance" and "WHEN" in accepted:
+        return "`when` comes first; put the chance after it"
+    if (earlier, previous) == (",", "chance") and "RISES" in accepted:
+        return "the chance is a line of its own; remove the comma before it"
+    awaits_share = "NUMBER" in accepted and "NAME" not in accepted and item == "rule"
+    is_within = awaits_share or ("ABOUT" in accepted and found not in _LINES)
+    return _CHANCE if is_within and previous != "within" else None
+
+
+def _shift_hint(earlier: str, previous: str, found: str, accepted: set[str]) -> str | None:
+    if "RISES" in accepted and previous == ")" and found in _MOVES:
+        return f"did you mean `{_MOVES[found]}`? {_SHIFT}"
+    if found in ("rises", "falls", "becomes") and "RISES" not in accepted:
+        return f"`{found}` follows a plain fact in `then`; {_SHIFT}"
+    if "within" in (earlier, previous) and "CLOSE" not in accepted and "LPAR" not in accepted:
+        return "a tolerance is a plain number, in the units of the fact: within 0.5"
+    return _SHIFT if "BY" in accepted and found not in _LINES else None
+
+
 def _computing_hint(earlier: str, previous: str, found: str, accepted: set[str]) -> str | None:
     in_fact = {"COMMA", "CLOSE"} <= accepted and "PLUS" not in accepted
     if previous in _NEGATIONS and earlier == "not":
@@ -132,6 +169,8 @@ def _computing_hint(earlier: str, previous: str, found: str, accepted: set[str])
 def _hint(previous: str, found: str, accepted: set[str]) -> str | None:
     if found == "(" and previous[:1].isupper():
         return f"a fact starts with a small letter: write {excerpt(previous.lower())}"
+    if found in (*MARKS, "cost") and "COSTS" in accepted:
+        return "write `is irreversible`, `is costly` or `costs 5`"
     if found == "(" and "CLOSE" in accepted:
         return "facts do not nest; join them through a variable"
     if found in _HINTS:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rulekit.language.arguments import check_arguments
+from rulekit.language.arguments import check_arguments, check_shift
 from rulekit.language.diagnostics import Diagnostic, Span, did_you_mean, error, warning
 from rulekit.language.program import Item, Program
 from rulekit.language.rules import (
@@ -16,10 +16,11 @@ from rulekit.language.rules import (
     Rule,
     atoms_in,
 )
-from rulekit.language.spelling import slips
+from rulekit.language.spelling import slip_hint, slips
 from rulekit.language.vocabulary import (
     BUILT_IN_TYPES,
     HIDDEN,
+    MARKS,
     NAMED,
     TRAITS,
     Declaration,
@@ -79,6 +80,8 @@ def check_types(
             yield from _misspelt(strangers, atoms)
     for block in blocks:
         yield from check_arguments(block.action, block.body, vocabulary)
+    for shift in (shift for rule in program.rules for shift in rule.shifts):
+        yield from check_shift(shift, vocabulary)
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,7 @@ class _Block:
 
 def _blocks(program: Program) -> Iterator[_Block]:
     for rule in program.rules:
-        effects = (effect.atom for effect in rule.effects)
-        yield _Block(rule.action, (*rule.conditions, *rule.requires, *effects))
+        yield _Block(rule.action, (*rule.consulted, *rule.affected))
     for policy in program.policies:
         yield _Block(policy.action, (*policy.conditions, *policy.requires))
     for derivation in program.derivations:
@@ -125,7 +127,8 @@ def _declarations(vocabulary: Vocabulary, excused: Callable[[str], bool]) -> Ite
 def _trait(declared: Declaration) -> Iterator[Diagnostic]:
     trait, span = declared.trait, declared.trait_span
     if trait and declared.keyword == "action":
-        yield error("syntax", span, f"an action cannot be `{trait}`", "only a fluent takes `is`")
+        hint = did_you_mean(trait, MARKS, "an action is `costly` or `irreversible`")
+        yield error("syntax", span, f"an action cannot be `{trait}`", hint)
     elif trait and trait not in TRAITS:
         hint = did_you_mean(trait, TRAITS, "a fluent is `hidden` or `named`")
         yield error("unknown-name", span, f"a fluent cannot be `{trait}`", hint)
@@ -170,5 +173,5 @@ def _misspelt(strangers: Sequence[Atom], atoms: Sequence[Atom]) -> Iterator[Diag
     for atom in strangers:
         if (meant.get(atom.name), len(atom.args)) in signatures:
             message = f"`{atom.name}` is used nowhere else"
-            hint = f"did you mean `{meant[atom.name]}`?"
+            hint = slip_hint(atom.name, meant[atom.name])
             yield warning("possible-typo", atom.name_span, message, hint)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from rulekit.language.diagnostics import NOWHERE, Span
 from rulekit.language.facts import Fact, Value, format_call, format_value
+from rulekit.language.results import format_float
 from rulekit.language.rules import Atom, Derivation, Variable, described
 
 BUILT_IN_TYPES = ("any", "number", "text")
@@ -14,6 +15,9 @@ MAX_TYPE_DEPTH = 32
 
 HIDDEN, NAMED = TRAITS = ("hidden", "named")
 """A fluent that an action may change unseen, and one that is read from a thing's name."""
+
+COSTLY, IRREVERSIBLE = MARKS = ("costly", "irreversible")
+"""An action that has a cost of 1, and one that cannot be undone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,10 @@ class Parameter:
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
-    """A fluent or an action, with the types of its arguments. `trait` is one of `TRAITS`."""
+    """A fluent or an action, with the types of its arguments.
+
+    A fluent's `trait` is one of `TRAITS`. An action may have a `cost`, and may be irreversible.
+    """
 
     keyword: str
     name: str
@@ -56,11 +63,20 @@ class Declaration:
     span: Span = field(default=NOWHERE, compare=False, repr=False)
     trait: str | None = None
     trait_span: Span = field(default=NOWHERE, compare=False, repr=False)
+    cost: float = 0
+    is_irreversible: bool = False
+
+    @property
+    def marks(self) -> str:
+        """What follows the parameters, such as `is irreversible and costs 5`."""
+        traits = [self.trait, self.is_irreversible and IRREVERSIBLE, self.cost == 1 and COSTLY]
+        stated = " and ".join(trait for trait in traits if trait)
+        price = "" if self.cost in (0, 1) else f"costs {format_float(self.cost)}"
+        return " and ".join(filter(None, (stated and f"is {stated}", price)))
 
     def __str__(self) -> str:
         call = format_call(self.name, map(str, self.parameters))
-        trait = f" is {self.trait}" if self.trait else ""
-        return described(f"{self.keyword} {call}{trait}", self.description)
+        return described(f"{self.keyword} {call} {self.marks}".rstrip(), self.description)
 
 
 @dataclass(frozen=True)
@@ -70,6 +86,9 @@ class Vocabulary:
     types: dict[str, Type] = field(default_factory=dict)
     fluents: dict[str, Declaration] = field(default_factory=dict)
     actions: dict[str, Declaration] = field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
 
     def __iter__(self) -> Iterator[Type | Declaration]:
         yield from self.types.values()

@@ -424,7 +424,7 @@ CASES = [
         "error syntax",
         (1, 21, "hidden"),
         "an action cannot be `hidden`",
-        "only a fluent takes `is`",
+        "an action is `costly` or `irreversible`",
     ),
     Case(
         "fluent near(any, any) is hidden",
