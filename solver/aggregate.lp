@@ -10,10 +10,19 @@ doubt(site, S, Key) :- maybe(site, S, Key, Match), not sure(site, S, Key, Match,
 
 % Terms are interned, so #sum cannot add them. Put the distinct ones in a row, after -1.
 term(site, S, Key, Term) :- sure(site, S, Key, _, Term).
-place(site, S, Key, -1) :- group(site, S, Key).
-place(site, S, Key, Term) :- term(site, S, Key, Term).
+
+% Seeking each one's neighbour among all the others would take their square, so go by blocks of 64.
+block(site, S, Key, -1, -1) :- group(site, S, Key).
+block(site, S, Key, Term / 64, Term) :- term(site, S, Key, Term).
+beside(site, S, Key, Block, Place, Next) :-
+    block(site, S, Key, Block, Place),
+    Next = #min { Term : block(site, S, Key, Block, Term), Term > Place }.
+first(site, S, Key, Term) :-
+    block(site, S, Key, Block, Term), not beside(site, S, Key, Block, _, Term).
+next(site, S, Key, Place, Next) :- beside(site, S, Key, _, Place, Next), Next < #sup.
 next(site, S, Key, Place, Next) :-
-    place(site, S, Key, Place), Next = #min { Term : term(site, S, Key, Term), Term > Place }.
+    beside(site, S, Key, _, Place, #sup), Next = #min { Term : first(site, S, Key, Term), Term > Place }.
+
 times(site, S, Key, Term, Times) :-
     term(site, S, Key, Term), Times = #count { Match : sure(site, S, Key, Match, Term) }, Times > 0.
 

@@ -31,8 +31,9 @@ rule(Name) :- says(Name, _, _).
 % A wildcard removes each match that holds or is added, except what the same binding adds.
 in_view(Fact) :- true(Fact).
 in_view(Fact) :- said(add(Fact)).
-cleared(Fact) :-
+wipes(Name, Fact) :-
     says(Name, Binding, clear(Pattern)), matches(Pattern, Fact), not says(Name, Binding, add(Fact)).
+cleared(Fact) :- wipes(_, Fact).
 
 % The kind of a failure is given in the first rule's words, if all the rules agree on it.
 named(Place, Kind, Words) :- said(error(Words, Kind, Place)).

@@ -5,5 +5,7 @@ in_view(S, Fact) :- true(S, Fact).
 
 #show expected/3.
 #show expected_outcome/2.
+#show said/3.
+#show said_outcome/2.
 #show speaks/2.
 #show names_a_kind(S, Rule) : fails_with(S, Rule, _, _).

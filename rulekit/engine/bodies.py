@@ -1,6 +1,6 @@
 """Conjunctions of conditions as the bodies of clingo rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -83,6 +83,13 @@ class Bodies:
         ]
         return self.symbols.call(atom.signature, args)
 
+    def stand_in(self, atom: Atom, computed: Collection[Variable], wildcard: str = "W{}") -> str:
+        """The fact, with `SOME` for each computed value that is not in sight of domain `D`."""
+        args = (wildcard.format(i) if t is ANY else self.term(t) for i, t in enumerate(atom.args))
+        pairs = zip(atom.args, args, strict=True)
+        covered = (f"@stand_in(D,{arg})" if term in computed else arg for term, arg in pairs)
+        return self.symbols.call(atom.signature, covered)
+
     def term(self, term: Term) -> str:
         if term is ANY:
             return "_"
@@ -90,6 +97,12 @@ class Bodies:
             return self._variables.setdefault(term, f"V{len(self._variables)}")
         self.constants.add(term)
         return str(self.symbols.number(term))
+
+    def value(self, expression: Expression, scope: Scope) -> tuple[list[str], str]:
+        """Literals that work out an expression, and the clingo variable that then holds it."""
+        results, call = self._call("evaluate", expression, scope)
+        variable = self.term(self._variable())
+        return [*results, f"{variable}={call}"], variable
 
     def emit(self, head: str, *body: str) -> None:
         self.lines.append(f"{head} :- {'; '.join(body)}.")

@@ -1,14 +1,16 @@
 """The arithmetic that compiled rules call back for, on interned numbers."""
 
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from enum import Enum
 from math import inf
 
 from rulekit.engine.solving import Callback
 from rulekit.engine.symbols import SOME, Symbols
-from rulekit.language.arithmetic import Amount, Unknown, calculate, relate
+from rulekit.language.arithmetic import Amount, Ratio, Unknown, bears_out, calculate, relate
 from rulekit.language.conditions import Aggregate, Comparison, Expression, Operation
 from rulekit.language.facts import Value, Wildcard
+from rulekit.language.results import Shift
 
 
 class _Start(Enum):
@@ -28,6 +30,8 @@ class Calculator(Symbols):
         self._odd_numbers: dict[Amount | _Start, int] = {}
         self._odd: dict[int, Amount] = {SOME: Unknown()}
         self._ceiling: float = inf
+        self.shifts: list[Shift] = []
+        """The numeric effects, each at the number of its site."""
 
     def allow(self, values: int) -> None:
         """From now on, raise `OverflowError` once more than this many new values are computed."""
@@ -57,9 +61,12 @@ class Calculator(Symbols):
             "stand_in": self._stand_in,
             "vague": self._vague,
             "unnamed": lambda *numbers: any(n in self._odd for n in numbers),
+            "is_number": self._is_number,
+            "is_exact": self._is_exact,
+            "fits": self._fits,
         }
 
-    def _amount(self, number: int) -> Amount:
+    def amount(self, number: int) -> Amount:
         return self._odd[number] if number in self._odd else self.value(number)
 
     def _intern(self, amount: Amount | _Start) -> int:
@@ -73,10 +80,10 @@ class Calculator(Symbols):
         return self._odd_numbers[amount]
 
     def _evaluate(self, formula: int, *numbers: int) -> Amount:
-        return _work_out(self._formulas[formula], map(self._amount, numbers))
+        return _work_out(self._formulas[formula], map(self.amount, numbers))
 
     def _relate(self, formula: int, *numbers: int) -> bool | None:
-        comparison, amounts = self._formulas[formula], map(self._amount, numbers)
+        comparison, amounts = self._formulas[formula], map(self.amount, numbers)
         assert isinstance(comparison, Comparison)
         left, right = (_work_out(side, amounts) for side in comparison.args)
         return relate(comparison.operator, left, right)
@@ -91,6 +98,16 @@ class Calculator(Symbols):
             return []
         return [self._intern(amount if isinstance(amount, Value | Unknown) else Unknown())]
 
+    def _is_number(self, number: int) -> bool:
+        return isinstance(self.amount(number), int | Decimal)
+
+    def _is_exact(self, number: int) -> bool:
+        return isinstance(self.amount(number), int | Decimal | Ratio)
+
+    def _fits(self, site: int, target: int, new: int) -> int:
+        answer = bears_out(self.shifts[site], self.amount(target), self.amount(new))
+        return 2 if answer is None else answer
+
     def _function(self, site: int) -> str:
         aggregate = self._formulas[site]
         assert isinstance(aggregate, Aggregate)
@@ -100,7 +117,7 @@ class Calculator(Symbols):
         return self._intern(_Start.NOTHING if self._function(site) in ("min", "max") else 0)
 
     def _fold(self, site: int, so_far: int, term: int, times: int) -> int:
-        function, result, amount = self._function(site), self._amount(so_far), self._amount(term)
+        function, result, amount = self._function(site), self.amount(so_far), self.amount(term)
         if function in ("count", "sum"):
             return self._intern(calculate("+", result, calculate("*", amount, times)))
         if so_far == self._start(site):
@@ -108,7 +125,7 @@ class Calculator(Symbols):
         return self._intern(calculate(function, result, amount))
 
     def _doubted(self, site: int, so_far: int) -> int:
-        result = self._amount(so_far)
+        result = self.amount(so_far)
         if self._function(site) == "count" and isinstance(result, Value):
             return self._intern(Unknown(at_least=int(result)))
         return self._intern(Unknown())

@@ -9,6 +9,8 @@ from rulekit.language.rules import Atom, Does, Effect
 from rulekit.language.states import State, Transition
 from rulekit.language.vocabulary import Vocabulary
 
+_MEMORY = 1_000  # steps of one episode in which a rival is looked for
+
 
 class Claim(NamedTuple):
     """An effect, with each of its things given by its place in the action."""
@@ -81,7 +83,7 @@ def has_rival(
     """
     hidden = vocabulary.hidden_facts(step.action.args, step.before.true)
     unseen = [fact for fact in hidden if step.before.truth(fact) is None]
-    for earlier in (transitions[position] for position in reversed(range(count))):
+    for earlier in (transitions[position] for position in reversed(range(count)[-_MEMORY:])):
         unseen = [fact for fact in unseen if earlier.after.truth(fact) is None]
         if earlier.episode != step.episode or not unseen:
             break

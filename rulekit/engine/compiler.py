@@ -6,7 +6,9 @@ from functools import cached_property
 
 from rulekit.engine.bodies import OPPOSITE, Bodies, Scope
 from rulekit.engine.relevance import Relevance
+from rulekit.engine.shifts import columns_of, compile_shift, slot_lines
 from rulekit.engine.sorts import Sorts
+from rulekit.engine.stages import StagedBodies
 from rulekit.language.conditions import aggregates_in
 from rulekit.language.facts import ANY, Signature, Value
 from rulekit.language.program import Program, derivations_of
@@ -24,15 +26,18 @@ from rulekit.language.rules import (
     atoms_in,
     bound_by,
     kind_of,
+    leaves,
 )
 from rulekit.language.safety import dependencies
+from rulekit.language.vocabulary import Vocabulary
 
 
 class Compilation:
     """The clingo text for some rules, and which facts and values it can be affected by.
 
     Rule `i` is called `i`. Its binding is a tuple of its clause's number and the values of that
-    clause's variables.
+    clause's variables. If `staged`, the solver is held to the order of joins in `stages.py`.
+    If `certain`, the text is shorter, and good only for states without unknown facts.
     """
 
     def __init__(
@@ -42,17 +47,20 @@ class Compilation:
         goal: Goal | None = None,
         derive: Collection[Signature] = (),
         derive_unknown: bool = True,
+        staged: bool = False,
+        certain: bool = False,
     ) -> None:
         self.vocabulary = program.vocabulary
         self.names_kinds = any(rule.error for rule in rules)
+        self._has_chances = any(rule.chance for rule in rules)
         self._clauses = [rule.clauses() for rule in rules]
 
-        conditions = [c for rule in rules for c in (*rule.conditions, *rule.requires)]
+        conditions = [c for rule in rules for c in rule.consulted]
         conditions += goal.conditions if goal else ()
         derivations = derivations_of(program)
         asked = {atom.signature for atom in atoms_in(conditions)} | set(derive)
         # An effect may name a type, which its subtypes imply after the action as well as before.
-        named = {effect.atom.signature for rule in rules for effect in rule.effects}
+        named = {atom.signature for rule in rules for atom in rule.affected}
         self.writes = dependencies(derivations, named)
         self.reads = dependencies(derivations, asked) | self.writes
         self._program, self._rules = program, rules
@@ -73,8 +81,10 @@ class Compilation:
         """The predicates whose unknown facts matter."""
 
         self._derivations = derivations
+        read = leaves([*conditions, *(c for d in derivations for c in d.conditions)])
+        self._is_certain = certain and all(isinstance(x, Atom) or x.is_plain for x in read)
 
-        bodies = self._bodies = Bodies(derivations)
+        bodies = self._bodies = (StagedBodies if staged else Bodies)(derivations)
         self.symbols, self.constants, self.lines = bodies.symbols, bodies.constants, bodies.lines
         for derivation in derivations:
             self._derivation(derivation)
@@ -87,6 +97,9 @@ class Compilation:
             fact = bodies.atom(Atom(name, (ANY,) * arity), name_wildcards=True)
             mode = "possible" if derive_unknown else "true"
             bodies.emit(f"derived(S,{fact})", f"{mode}(S,{fact})")
+        self.columns = columns_of(rules)
+        """Where the numbers are that the rules move."""
+        self.lines += slot_lines(self.symbols, self.columns)
         self.computes = bodies.computes
         if self.computes:  # a result can be unknown although no fact is
             bodies.emit("uncertain(S)", "situation(S)")
@@ -94,7 +107,7 @@ class Compilation:
     @cached_property
     def before(self) -> Relevance:
         """What the rules need of the state in which an action is taken."""
-        read = ((r, a) for r in self._rules for a in atoms_in((*r.conditions, *r.requires)))
+        read = ((r, a) for r in self._rules for a in atoms_in(r.consulted))
         return Relevance(self._program, (*read, *self._written()))
 
     @cached_property
@@ -103,14 +116,11 @@ class Compilation:
 
     @cached_property
     def sorts(self) -> Sorts:
-        rules = (
-            (r.action, *r.conditions, *r.requires, *(e.atom for e in r.effects))
-            for r in self._rules
-        )
+        rules = ((r.action, *r.consulted, *r.affected) for r in self._rules)
         return Sorts([*rules, *((d.head, *d.conditions) for d in self._derivations)])
 
     def _written(self) -> Iterator[tuple[Rule, Atom]]:
-        return ((rule, effect.atom) for rule in self._rules for effect in rule.effects)
+        return ((rule, atom) for rule in self._rules for atom in rule.affected)
 
     def binding(self, rule: int, numbers: Sequence[int]) -> tuple[tuple[str, Value], ...]:
         """A binding from the solver, as pairs of a variable's name and its value."""
@@ -137,21 +147,29 @@ class Compilation:
         instance = f"S,{number},({part},{','.join(map(bodies.term, clause.variables))})"
         applies = f"applies({instance})"
         self._rule(applies, "true", conditions, scope)
-        in_doubt = replace(scope, literals=("uncertain(S)", action))
-        self._rule(f"might_apply(S,{number})", "possible", conditions, in_doubt)
+        if not self._is_certain:
+            in_doubt = replace(scope, literals=("uncertain(S)", action))
+            self._rule(f"might_apply(S,{number})", "possible", conditions, in_doubt)
         if clause.outcome is not None:
             bodies.emit(f"outcome({instance},{int(clause.outcome)})", applies)
         if (kind := self.kind(clause.error)) is not None:
             bodies.emit(f"fails_with({instance},{kind})", applies)
         computed = bodies.computed_by(conditions, scope)
-        for effect in self._with_implied(clause.effects):
+        for effect in with_implied(self.vocabulary, clause.effects):
             self._effect(effect, instance, computed)
+            if self._has_chances and effect.does is Does.REMOVE and ANY not in effect.atom.args:
+                bodies.emit(f"denies(S,{number},{bodies.atom(effect.atom)})", applies)
+        for shift in clause.shifts:
+            applying = Scope((applies,), frozenset(clause.variables), frozenset(computed))
+            compile_shift(bodies, shift, clause, instance, applying)
 
     def _effect(self, effect: Effect, instance: str, computed: set[Variable]) -> None:
         bodies, applies = self._bodies, f"applies({instance})"
         fact = bodies.atom(effect.atom, name_wildcards=True)
         stand_ins = (
-            [] if computed.isdisjoint(effect.atom.args) else [self._stand_in(effect, computed)]
+            []
+            if computed.isdisjoint(effect.atom.args)
+            else [bodies.stand_in(effect.atom, computed)]
         )
         if effect.does is not Does.REVEAL and ANY not in effect.atom.args:
             verb = "adds" if effect.does is Does.ADD else "removes"
@@ -165,24 +183,16 @@ class Compilation:
             match = ("domain(S,D)", "in_view(S,Fact)", f"Fact={other}")
             bodies.emit(f"{verb}({instance},Fact)", applies, *match)
 
-    def _stand_in(self, effect: Effect, computed: set[Variable]) -> str:
-        """The effect's fact, with `SOME` for each computed value that is not in sight."""
-        args = [
-            f"W{i}" if t is ANY else self._bodies.term(t) for i, t in enumerate(effect.atom.args)
-        ]
-        pairs = zip(effect.atom.args, args, strict=True)
-        covered = (f"@stand_in(D,{arg})" if term in computed else arg for term, arg in pairs)
-        return self.symbols.call(effect.atom.signature, covered)
 
-    def _with_implied(self, effects: Iterable[Effect]) -> Iterator[Effect]:
-        """Giving a single-valued fluent a value takes its other values away."""
-        for effect in effects:
-            yield effect
-            if effect.does is Does.ADD:
-                args = effect.atom.args
-                for i in self.vocabulary.single_positions(*effect.atom.signature):
-                    others = replace(effect.atom, args=(*args[:i], ANY, *args[i + 1 :]))
-                    yield Effect(Does.REMOVE, others)
+def with_implied(vocabulary: Vocabulary, effects: Iterable[Effect]) -> Iterator[Effect]:
+    """Giving a single-valued fluent a value takes its other values away."""
+    for effect in effects:
+        yield effect
+        if effect.does is Does.ADD:
+            args = effect.atom.args
+            for i in vocabulary.single_positions(*effect.atom.signature):
+                others = replace(effect.atom, args=(*args[:i], ANY, *args[i + 1 :]))
+                yield Effect(Does.REMOVE, others)
 
 
 def _doubted(conditions: Iterable[Condition], *, positive: bool) -> Iterator[Atom]:

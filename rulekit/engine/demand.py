@@ -37,9 +37,9 @@ def demanded(program: Program, rules: Iterable[Rule], state: State, action: Fact
     walk = _Walk(program, state)
     for clause in (clause for rule in rules for clause in rule.clauses()):
         given = _given(clause.action, [[value] for value in action.args])
-        reach = walk.conjunction(clause.conditions, given, depth=0)
-        for effect in clause.effects:
-            walk.want(effect.atom, reach, depth=0)
+        reach = walk.conjunction(clause.consulted, given, depth=0)
+        for atom in clause.affected:
+            walk.want(atom, reach, depth=0)
     return walk.wanted
 
 

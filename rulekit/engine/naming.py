@@ -1,9 +1,9 @@
 """Making a rule that a search found read like one that a person wrote."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from itertools import chain, count, product
 
 from rulekit.language.facts import ANY, Value
 from rulekit.language.rules import (
@@ -11,32 +11,58 @@ from rulekit.language.rules import (
     Comparison,
     Condition,
     Does,
+    Moves,
     Rule,
     Term,
     Variable,
     atoms_in,
+    leaves,
     variables_in,
 )
-from rulekit.language.subsumption import substitute, substitute_atom, substitute_effect
+from rulekit.language.subsumption import (
+    substitute,
+    substitute_atom,
+    substitute_effect,
+    substitute_shift,
+)
 from rulekit.language.vocabulary import Vocabulary
 
 
 def tidy(rule: Rule, vocabulary: Vocabulary) -> Rule:
     """The same claim, named after its effect and with variables named after their types."""
     rule = _with_a_variable(_without_equalities(rule))
-    types = _types(rule, vocabulary)
+    types = _types(rule, vocabulary) | _measures(rule, vocabulary)
     letters = chain("XYZUVW", (f"X{n}" for n in count(7)))
     used: Counter[str] = Counter()
     names: dict[Variable, Term] = {}
     for variable in variables_in((rule.action, *rule.conditions)):
-        stem = types.get(variable, "").title().replace("_", "")
+        stem = _capitalised(types.get(variable, ""))
         stem = stem if stem[:1].isupper() else next(letters)
         used[stem] += 1
         names[variable] = Variable(stem if used[stem] == 1 else f"{stem}_{used[stem]}")
     return replace(_substituted(rule, names), name=_name(rule))
 
 
+def named_after_facts(
+    added: Sequence[Condition], taken: Collection[Variable]
+) -> tuple[Condition, ...]:
+    """Conditions to add to a rule, with each new measure named after its fact unless `taken`."""
+    names: dict[Variable, Term] = {}
+    for variable, fact in _measures(Rule("", Atom(""), tuple(added)), Vocabulary()).items():
+        name = Variable(_capitalised(fact))
+        if name.name[:1].isupper() and not {name, variable} & {*taken, *names.values()}:
+            names[variable] = name
+    return tuple(substitute(condition, names) for condition in added)
+
+
+def _capitalised(name: str) -> str:
+    return name.title().replace("_", "")
+
+
 def _name(rule: Rule) -> str:
+    if rule.shifts and not rule.effects:
+        verbs = {Moves.RISES: "raises", Moves.FALLS: "lowers", Moves.BECOMES: "sets"}
+        return f"{rule.action.name}_{verbs[rule.shifts[0].moves]}_{rule.shifts[0].atom.name}"
     if rule.outcome is False or not rule.effects:
         return f"{rule.action.name}_{'succeeds' if rule.outcome else 'fails'}"
     effect = rule.effects[0]
@@ -89,10 +115,26 @@ def _types(rule: Rule, vocabulary: Vocabulary) -> dict[Variable, str]:
     return {t: kind for t, kind in by_depth if isinstance(t, Variable) and kind != "any"}
 
 
+def _measures(rule: Rule, vocabulary: Vocabulary) -> dict[Variable, str]:
+    """A number that is ordered or computed with is named after its fact, or a telling type."""
+    orderings = (
+        c for c in leaves(rule.conditions) if isinstance(c, Comparison) and c.operator[0] in "<>"
+    )
+    numbers = list(variables_in([*orderings, *(c for s in rule.shifts for c in s.reckoning)]))
+    for shift, atom in product(rule.shifts, atoms_in(rule.conditions)):
+        if atom.signature == shift.atom.signature:
+            numbers += variables_in([Atom(atom.name, (atom.args[shift.position],))])
+    names = {t: atom.name for atom in reversed(list(atoms_in(rule.conditions))) for t in atom.args}
+    names |= dict.fromkeys(rule.action.args, "n")
+    types = _types(rule, vocabulary)
+    return {v: names[v] for v in numbers if v in names and types.get(v, "number") == "number"}
+
+
 def _substituted(rule: Rule, values: dict[Variable, Term]) -> Rule:
     return replace(
         rule,
         action=substitute_atom(rule.action, values),
         conditions=tuple(substitute(condition, values) for condition in rule.conditions),
         effects=tuple(substitute_effect(effect, values) for effect in rule.effects),
+        shifts=tuple(substitute_shift(shift, values) for shift in rule.shifts),
     )

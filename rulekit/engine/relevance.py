@@ -1,7 +1,8 @@
 """The facts that some rules could read or write, once the action is given."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import compress
 
 from rulekit.engine.demand import demanded
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
@@ -34,24 +35,20 @@ class Relevance:
 
     def part_of(self, state: State, action: Fact, before: State) -> State:
         """`before` is the state in which the action is taken, and may be `state` itself."""
-        wanted: dict[str, list[Pattern]] = {}
-        for pattern in self._patterns(action, before):
-            wanted.setdefault(pattern.name, []).append(pattern)
-
-        def kept(facts: Iterable[Fact]) -> frozenset[Fact]:
-            named = (fact for fact in facts if fact.name in wanted)
-            return frozenset(f for f in named if any(p.overlaps(f) for p in wanted[f.name]))
-
+        patterns = list(self._patterns(action, before))
+        true = matches(state.true, patterns)
         if not state.unknown:
-            return State(kept(state.true))
+            return State(true)
+        wanted: dict[str, list[Pattern]] = {}
+        for pattern in patterns:
+            wanted.setdefault(pattern.name, []).append(pattern)
         if EVERYTHING in state.unknown:
-            derived, every = self._program.derived, chain.from_iterable(wanted.values())
-            unknown = [p for p in every if (p.name, len(p.args)) not in derived]
+            unknown = [p for p in patterns if (p.name, len(p.args)) not in self._program.derived]
         else:
             pairs = ((u, pattern) for u in state.unknown for pattern in wanted.get(u.name, ()))
             unknown = [_meet(one, other) for one, other in pairs if one.overlaps(other)]
         still_open = frozenset(pattern for pattern in unknown if not state.is_complete(pattern))
-        return State(kept(state.true), kept(state.false), still_open, state.complete)
+        return State(true, matches(state.false, patterns), still_open, state.complete)
 
     def _patterns(self, action: Fact, before: State) -> Iterator[Pattern]:
         if before.complete:
@@ -68,6 +65,23 @@ class Relevance:
         shapes.add(tuple(slots))
         if widest in shapes:
             shapes.intersection_update([widest])
+
+
+def matches(facts: frozenset[Fact], patterns: Iterable[Pattern]) -> frozenset[Fact]:
+    """The facts that match some pattern, in time that does not grow with the two multiplied."""
+    found = set()
+    given: dict[str, dict[tuple[bool, ...], set[tuple[object, ...]]]] = defaultdict(dict)
+    for name, args in patterns:
+        if ANY in args:
+            mask = tuple([arg is not ANY for arg in args])
+            given[name].setdefault(mask, set()).add(tuple(compress(args, mask)))
+        elif (fact := Fact(name, args)) in facts:  # type: ignore[arg-type]
+            found.add(fact)
+    for fact in [fact for fact in facts if fact[0] in given] if given else ():
+        for mask, values in given[fact.name].items():
+            if len(mask) == len(fact.args) and tuple(compress(fact.args, mask)) in values:
+                found.add(fact)
+    return frozenset(found)
 
 
 def _slot(term: Term, action: Atom) -> _Slot:

@@ -1,25 +1,35 @@
 """States as clingo facts."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
-from typing import TypeVar
+from typing import NamedTuple
 
 from rulekit.engine.compiler import Compilation
 from rulekit.errors import InputError
 from rulekit.language.facts import ANY, EVERYTHING, Fact, Pattern, Signature, Value, Wildcard
 from rulekit.language.program import Program
-from rulekit.language.rules import Rule
-from rulekit.language.states import State
+from rulekit.language.states import State, Transition
 
 MAX_UNKNOWN_FACTS = 1_000_000
 
-_BATCH = 500  # situations in one solver call; grounding slows down as a program grows
 
-Case = TypeVar("Case")
-Key = TypeVar("Key", bound=Hashable)
-Result = TypeVar("Result")
+class Essence(NamedTuple):
+    """As much of a transition as rules speak of. Ahead of the action, it has only two parts."""
+
+    before: State
+    action: Fact
+    after: State = State()
+    ok: bool | None = None
+    error: str | None = None
+
+    @property
+    def size(self) -> int:
+        states = (self.before, self.after)
+        return sum(len(s.true) + len(s.false) + len(s.unknown) + len(s.complete) for s in states)
+
+
+Case = Essence | Transition
 
 
 def restrict(program: Program, state: State, signatures: Collection[Signature]) -> State:
@@ -99,36 +109,11 @@ def encode(
     yield from (f"unknown({name},{term(fact)})." for fact in unknown)
 
 
-def solve_by_action(
-    program: Program,
-    rules: Sequence[Rule],
-    cases: Iterable[tuple[Fact, Case]],
-    essence: Callable[[Compilation, Case], Key],
-    solve: Callable[[Compilation, Sequence[Rule], Sequence[Key]], Sequence[Result]],
-) -> dict[int, Result]:
-    """Put each case to the rules for its action. Cases with no such rule are left out.
-
-    Cases are reduced to their `essence`, and each distinct essence is solved once.
-    """
-    relevant = defaultdict(list)
-    for rule in rules:
-        relevant[rule.action.signature].append(rule)
-    grouped = defaultdict(list)
-    for position, (action, case) in enumerate(cases):
-        if action.signature in relevant:
-            grouped[action.signature].append((position, case))
-    results: dict[int, Result] = {}
-    for signature, group in grouped.items():
-        compiled = Compilation(program, relevant[signature])
-        positions = defaultdict(list)
-        for position, case in group:
-            positions[essence(compiled, case)].append(position)
-        keys = list(positions)
-        for start in range(0, len(keys), _BATCH):
-            batch = keys[start : start + _BATCH]
-            for key, result in zip(batch, solve(compiled, relevant[signature], batch), strict=True):
-                results |= dict.fromkeys(positions[key], result)
-    return results
+def attempts(compiled: Compilation, cases: Sequence[Essence]) -> Iterator[str]:
+    """The solver's facts for some states, each with the action that is about to be taken."""
+    for s, case in enumerate(cases):
+        yield f"situation({s}). action({s},{compiled.symbols.term(case.action)})."
+        yield from encode(compiled, s, case.before, [case.action])
 
 
 def _single_slots(compiled: Compilation, fact: Fact | Pattern) -> list[object]:

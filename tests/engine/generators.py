@@ -12,6 +12,7 @@ from tests.engine import reference
 
 FLUENTS = {"lit": 0, "hot": 1, "key": 1, "thing": 1, "at": 1, "on": 2}
 DERIVED = {"low": 2, "high": 1}
+_STATED = ("rises by", "falls by", "becomes")
 RELATIONS = ("=", "!=", "<", "<=", ">", ">=")
 
 
@@ -151,6 +152,32 @@ class Reckoner(Author):
         return f"{'known ' * (self.knows and self.maybe(0.3))}{function}({body})"
 
 
+class Gambler(Author):
+    """Also writes numeric effects and chances, in few enough words that rules often conflict."""
+
+    def __init__(self, random, values, *, divides=True):
+        super().__init__(random, values)
+        self.signs = "+-*/" if divides else "+-*"
+
+    def rule(self, name, readable):
+        text = super().rule(name, readable)
+        if self.maybe(0.6):
+            condition = self.random.choice(["", "", "if on(X, Z)"])
+            bound = ["X", "Y", *["Z"] * bool(condition)]
+            text = f"rule {name} {{ when act(X, Y) {condition} then {self.effect(bound)} }}"
+        chance = self.random.choice(["", "", "0.5", "0.6", "0.3, about 0.9", "0.9", "1"])
+        return f"{text[:-1]} chance >= {chance} }}" if chance else text
+
+    def effect(self, bound):
+        if self.maybe(0.35):
+            return super().effect(bound)
+        pick, number = self.random.choice, lambda: self.random.choice([*bound, "0", "1", "2", "3"])
+        slot = pick(["on(X, _)", "on(X, _)", "at(_)", f"on(_, {self.term(bound, False)})"])
+        amounts = [number(), number(), f"{number()} {pick(self.signs)} {number()}", "count(hot(_))"]
+        moves = pick(["rises", "falls", *(f"{how} {pick(amounts)}" for how in _STATED)])
+        return f"{slot} {moves}{pick(['', '', ' within 1'])}"
+
+
 def all_facts(values):
     return [Fact(name, args) for name, n in FLUENTS.items() for args in product(values, repeat=n)]
 
@@ -219,6 +246,32 @@ def scenario(random, values, size=5):
     program = Author(random, values).program()
     log = [known_transition(random, values, program) for _ in range(size)]
     return program, [partly_seen(random, values, transition) for transition in log]
+
+
+def gauged_state(random, values):
+    """A state in which most of the slots that a `Gambler` moves have one value."""
+    others = {fact for fact in known_state(random, values).true if fact.name not in ("on", "at")}
+    for name, *owner in [("at",), *(("on", value) for value in values)]:
+        held = random.sample(values, random.choice([0, 1, 1, 1, 1, 1, 2]))
+        others |= {Fact(name, (*owner, value)) for value in held}
+    return State(frozenset(others))
+
+
+def gamble(random, values, size=5, **options):
+    """A program with numeric effects and chances, and a log in which some facts are unknown."""
+    program, log = Gambler(random, values, **options).program(), []
+    for _ in range(size):
+        before, after = gauged_state(random, values), gauged_state(random, values)
+        action = Fact("act", tuple(random.choices(values, k=2)))
+        ok, add, remove, _ = reference.prediction(program, before, action)
+        if add and random.random() < 0.6:
+            facts = (before.true - remove) | add
+            after = State(frozenset(Fact(n, tuple(map(as_value, args))) for n, args in facts))
+        step = Transition("e", 0, before, action, after, ok)
+        hidden = partly_seen(random, values, step)
+        hidden = replace(hidden, before=completed(random, values, before, hidden.before))
+        log.append(hidden if random.random() < 0.5 else step)
+    return program, log
 
 
 def reckoning(random, values, *, assigns, knows, size=4):

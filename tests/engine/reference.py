@@ -5,6 +5,7 @@ Truth is Kleene's: `and` is the minimum, `exists` is the maximum, and `not` turn
 """
 
 import operator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -18,6 +19,7 @@ from rulekit.language.rules import (
     Comparison,
     Does,
     Known,
+    Moves,
     Not,
     Operation,
     Unless,
@@ -128,6 +130,7 @@ def values_in_sight(program, action, *states):
     nodes = []
     for rule in program.rules:
         nodes += [rule.action, *rule.conditions, *rule.requires, *(e.atom for e in rule.effects)]
+        nodes += [part for shift in rule.shifts for part in (shift.atom, shift.amount)]
     for derivation in program.derivations:
         nodes += [derivation.head, *derivation.conditions]
     terms = {*(arg for fact in facts for arg in fact.args), *inside(nodes, str | int | Decimal)}
@@ -171,13 +174,13 @@ class Situation:
         """Each way to bind the variables of the conditions' facts, and how true it makes them."""
         for full in self.extensions(binding, matched(conditions)):
             for variable, expression in assigned(conditions):
-                full.setdefault(variable, self._value(expression, full))
+                full.setdefault(variable, self.value(expression, full))
             if NO_VALUE not in full.values():
                 yield full, min((self._holds(c, full) for c in conditions), default=TRUE)
 
-    def _value(self, expression, binding):
+    def value(self, expression, binding):
         if isinstance(expression, Operation):
-            values = [self._value(arg, binding) for arg in expression.args]
+            values = [self.value(arg, binding) for arg in expression.args]
             return arithmetic(expression.operator, *[0, *values][-2:])
         if isinstance(expression, Aggregate):
             return self._aggregate(expression, binding)
@@ -193,7 +196,7 @@ class Situation:
             named(i, c) if isinstance(c, Atom) else c for i, c in enumerate(aggregate.literals)
         ]
         found = list(self.solutions(literals, binding))
-        terms = [self._value(aggregate.term, match) for match, truth in found if truth == TRUE]
+        terms = [self.value(aggregate.term, match) for match, truth in found if truth == TRUE]
         if aggregate.known:
             in_doubt = any(binding.get(v) is STRANGER for v in variables([aggregate]))
         else:
@@ -206,7 +209,7 @@ class Situation:
         if isinstance(condition, Comparison):
             values = (binding.get(side, side) for side in condition.args)
             if any(isinstance(value, Operation | Aggregate | Untold) for value in values):
-                sides = (self._value(side, binding) for side in condition.args)
+                sides = (self.value(side, binding) for side in condition.args)
                 return computed_comparison(condition.operator, *sides)
             return comparison(condition.operator, *(binding.get(t, t) for t in condition.args))
         if isinstance(condition, Known):
@@ -280,6 +283,52 @@ class Claim:
     removes: set = field(default_factory=set)
     clears: set = field(default_factory=set)
     reveals: set = field(default_factory=set)
+    moves: list = field(default_factory=list)
+
+
+@dataclass
+class Move:
+    """A numeric effect under one binding. `target` is None where it cannot be worked out."""
+
+    shift: object
+    slot: tuple
+    old: Fraction | None
+    target: Fraction | None
+
+    def holding(self, number):
+        return self.slot[0], tuple(number if arg is ANY else arg for arg in self.slot[1])
+
+    def fit(self, number):
+        if number is None or isinstance(number, str):
+            return FALSE
+        change, within = Fraction(number) - self.target, Fraction(self.shift.within)
+        if self.shift.amount is not None:
+            return truth_of(abs(change) <= within)
+        change = -change if self.shift.moves is Moves.FALLS else change
+        return TRUE if change > within else FALSE if change <= -within else UNKNOWN
+
+    def check(self, after):
+        if self.target is None:
+            return False, UNKNOWN
+        truths = {after.truth(self.holding(value)) for value in after.domain}
+        is_hidden = max(truths) == UNKNOWN
+        return self.fit(self.old) == TRUE, UNKNOWN if is_hidden else self.fit(self.reading(after))
+
+    def reading(self, situation):
+        values = [x for x in situation.domain if situation.truth(self.holding(x)) == TRUE]
+        return Fraction(values[0]) if len(values) == 1 and not isinstance(values[0], str) else None
+
+
+def move(situation, shift, binding):
+    args = tuple(binding.get(term, term) for term in shift.atom.args)
+    found = Move(shift, (shift.atom.name, args), None, None)
+    target = found.old = found.reading(situation)
+    if shift.amount is not None:
+        sign = "-" if shift.moves is Moves.FALLS else "+"
+        start = 0 if shift.moves is Moves.BECOMES else NO_VALUE if target is None else target
+        target = arithmetic(sign, start, situation.value(shift.amount, binding))
+    found.target = target if isinstance(target, Fraction) else None
+    return found
 
 
 def match_action(atom, action):
@@ -298,12 +347,14 @@ def claims(situation, rule, action):
     given = match_action(rule.action, action)
     if given is None:
         return
-    readings = [([*rule.conditions, *rule.requires], rule.effects, rule.outcome, rule.error)]
+    readings = [
+        ([*rule.conditions, *rule.requires], rule.effects, rule.shifts, rule.outcome, rule.error)
+    ]
     if rule.requires:
         only_required = bound(rule.requires) - bound([rule.action, *rule.conditions])
         scope = [c for c in rule.conditions if not variables([c]) & only_required]
-        readings.append(([*scope, Unless(rule.requires)], (), False, None))
-    for conditions, effects, outcome, error in readings:
+        readings.append(([*scope, Unless(rule.requires)], (), (), False, None))
+    for conditions, effects, shifts, outcome, error in readings:
         for binding, truth in situation.solutions(conditions, given):
             if truth != FALSE:
                 names = frozenset((v.name, x) for v, x in binding.items())
@@ -311,6 +362,7 @@ def claims(situation, rule, action):
                 for effect in effects:
                     note_effect(situation, claim, effect, binding)
                 claim.clears -= claim.adds
+                claim.moves = [move(situation, s, binding) for s in shifts if truth == TRUE]
                 yield claim
 
 
@@ -335,6 +387,7 @@ def checks(claim, before, after, ok, error):
         yield before.truth(fact) == FALSE, TRUE - after.truth(fact)
     for fact in claim.reveals:
         yield before.truth(fact) != UNKNOWN, truth_of(after.truth(fact) != UNKNOWN)
+    yield from (each.check(after) for each in claim.moves)
     if claim.outcome is not None:
         yield False, UNKNOWN if ok is None else truth_of(ok == claim.outcome)
     if claim.error is not None:
@@ -368,18 +421,63 @@ def verdicts(program, transition):
 def prediction(program, state, action):
     """The outcome, the facts added, the facts removed, and the names of the rules that apply."""
     situation = Situation(program, state, values_in_sight(program, action, state))
-    outcomes, adds, removes, clears, names = set(), set(), set(), set(), {}
-    for rule in program.rules:
-        for claim in claims(situation, rule, action):
-            if claim.truth == TRUE:
-                names[rule.name] = None
-                outcomes |= {claim.outcome} - {None}
-                adds |= claim.adds
-                removes |= claim.removes
-                clears |= claim.clears
-    cleared = {fact for fact in clears if situation.truth(fact) == TRUE}
-    ok = outcomes.pop() if len(outcomes) == 1 else None
-    return ok, adds - removes - clears, (removes | cleared) - adds, tuple(names)
+    made = [
+        (rule.name, rule.chance.likely if rule.chance else 1, claim)
+        for rule in program.rules
+        for claim in claims(situation, rule, action)
+        if claim.truth == TRUE and (not rule.chance or rule.chance.likely > 0.5)
+    ]
+    for _, _, claim in made:
+        claim.adds |= {each.holding(each.target) for each in claim.moves if is_told(each)}
+    added = {fact for _, _, claim in made for fact in claim.adds}
+    odds = defaultdict(int)  # by a fact, or "ok", and its truth: the best chance of any claim
+    for _, chance, claim in made:
+        removed = claim.removes | cleared(claim, added, situation)
+        said = [*product(claim.adds, [True]), *product(removed, [False]), ("ok", claim.outcome)]
+        for key in said:
+            odds[key] = max(odds[key], chance)
+    wins = {(x, truth) for x, truth in list(odds) if odds[x, truth] > odds[x, not truth]}
+    stated = {fact for _, _, claim in made for fact in claim.removes}
+    return (
+        next((truth for truth in (True, False) if ("ok", truth) in wins), None),
+        {fact for fact in added if (fact, True) in wins},
+        {f for f in {*stated, *true_facts(odds, situation)} if (f, False) in wins},
+        tuple(dict.fromkeys(name for name, _, _ in made)),
+    )
+
+
+def true_facts(odds, situation):
+    return (fact for fact, _ in odds if fact != "ok" and situation.truth(fact) == TRUE)
+
+
+def is_told(move):
+    """Whether it states a number that a fact can hold, which is a finite decimal."""
+    is_stated = move.shift.amount is not None and move.target is not None
+    return is_stated and 10**100 % move.target.denominator == 0
+
+
+def cleared(claim, added, situation):
+    """What a claim's wildcards and numeric effects remove, of what holds and what is added."""
+    found = (claim.clears | {f for f in added if covered(claim, f)}) - claim.adds
+    for each in (each for each in claim.moves if each.target is not None):
+        numbers = [*situation.domain, *(x for _, args in added for x in args)]
+        if is_told(each):
+            found |= {each.holding(x) for x in numbers if x != each.target}
+        elif each.shift.amount is None:
+            found |= {
+                each.holding(x) for x in numbers if each.holding(x) in added and not each.fit(x)
+            }
+    return found
+
+
+def covered(claim, fact):
+    """Whether a wildcard reaches a fact with a computed value, as it does one with the stranger."""
+    for name, args in claim.clears:
+        if name == fact[0] and all(
+            a is STRANGER or a == b for a, b in zip(args, fact[1], strict=True)
+        ):
+            return True
+    return False
 
 
 def is_a_case(supports):

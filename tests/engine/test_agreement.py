@@ -145,6 +145,24 @@ def test_what_is_computed_from_part_of_a_state_holds_of_the_whole(random, values
         assert set(part.rules) <= set(whole.rules)
 
 
+@QUICK
+@given(RANDOMS, NUMBERS)
+def test_numeric_effects_and_chances_agree(random, values):
+    program, log = generators.gamble(random, values)
+    assert parse_rules(str(replace(program, vocabulary=Vocabulary()))).rules == program.rules
+    assert_agreement(program, log)
+
+
+def test_numeric_effects_get_every_finding_often():
+    seen = Counter()
+    for seed in range(30):
+        program, log = generators.gamble(Random(seed), [1, 2, 3])
+        for verdicts in judge(program, [rule for rule in program.rules if rule.shifts], log):
+            seen.update(verdict.finding for verdict in verdicts.values())
+    assert len(seen) == 3
+    assert min(seen.values()) > 0.1 * seen.total(), seen
+
+
 def test_the_generators_produce_every_finding_often():
     seen = Counter()
     for seed in range(60):

@@ -190,3 +190,52 @@ def test_not_even_a_test_violates_a_policy():
     assert steps(planner("at(a)").test(doubt, overrule=True)) == "take(key)"
     strict = planner("at(a)", HOUSE + "policy p { when take(_) if at(a) }")
     assert steps(strict.test(doubt, overrule=True)) == "go(b) take(key)"
+
+
+CROWD = "at(a); " + "; ".join(f"item(i{n})" for n in range(60))
+WIDE = "item(A), item(B), item(C), item(D)"
+
+
+def test_an_explosive_rule_is_named_and_left_out(caplog):
+    rules = HOUSE + f"rule crowded {{ when go(To) if {WIDE} then fails }}"
+    assert steps(planner(CROWD, rules).reach(goal("at(c)"))) == "go(b) go(c)"
+    assert "rule crowded was stopped in planning: its conditions would take" in caplog.text
+
+
+def test_an_explosive_rule_is_not_tested():
+    assert planner(CROWD).test(rule(f"when go(To) if {WIDE} then fails")) is None
+
+
+def test_an_explosive_policy_forbids_its_action(caplog):
+    rules = HOUSE + f"policy strict {{ when take(X) if {WIDE} }}"
+    house = planner(CROWD + "; in(key, a)", rules)
+    assert house.reach(goal("holding(key)")) is None
+    assert steps(house.reach(goal("at(b)"))) == "go(b)"
+    assert "policy strict was stopped" in caplog.text
+
+
+def test_an_explosive_goal_is_an_error():
+    with pytest.raises(RunError, match="goal `g` was stopped"):
+        planner(CROWD).reach(goal(WIDE))
+
+
+def test_a_rule_that_explodes_only_on_later_facts_serves_short_plans(caplog):
+    rules = (
+        HOUSE
+        + """
+        rule wakes { when go(c) if at(b), item(I) then awake(I) }
+        rule sings { when sing if awake(A), awake(B), awake(C), awake(D) then fails }
+        rule hums  { when sing then tuned }
+    """
+    )
+    assert "sings" in planner(CROWD, rules).reach(goal("tuned")).rules
+    assert not caplog.text
+    assert steps(planner(CROWD, rules).reach(goal("at(c)"))) == "go(b) go(c)"
+    assert "rule sings was stopped" in caplog.text
+
+
+def test_a_long_chain_of_selective_joins_is_planned_with():
+    links = "; ".join(f"link(n{n}, n{n + 1}, x)" for n in range(200))
+    chain = "link(D, E, _), link(B, C, _), link(C, D, _), link(A, B, _), link(n0, A, _)"
+    rules = f"rule far {{ when sing if link(n0, A, x), {chain} then at(E) }}"
+    assert steps(planner(links, rules).reach(goal("at(n5)"))) == "sing"

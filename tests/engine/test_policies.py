@@ -1,5 +1,7 @@
 """Policies: what violates one, where they are kept, and who may give them."""
 
+from dataclasses import replace
+
 import pytest
 
 from rulekit import Beliefs, Fact, InputError, parse_rules
@@ -97,3 +99,12 @@ def test_a_proposal_can_neither_give_an_order_nor_undo_one(text, message):
         Words(definitions).rules_in([f"{WALKS} {text}"])
     assert beliefs.committed() == definitions
     assert "walks" not in beliefs
+
+
+def test_policies_of_one_name_from_two_files_both_forbid():
+    files = [
+        parse_rules(NO_CELLAR.replace("(cellar)", f"({room})")) for room in ("cellar", "attic")
+    ]
+    program = replace(files[0], policies=files[0].policies + files[1].policies)
+    found = violations(program, [(state(""), Fact("go", (room,))) for room in ("cellar", "attic")])
+    assert [[v.policy for v in each] for each in found] == [[p] for p in program.policies]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulekit import Fact, InputError, Prediction, parse_rules, predict
+from rulekit import Fact, InputError, Prediction, Program, parse_rules, predict
 from rulekit.engine.prediction import predict_each
 from tests.engine.shorthand import state
 
@@ -99,3 +99,10 @@ def test_a_state_may_be_a_list_of_facts():
 def test_what_is_no_state_or_action_is_refused(facts, action):
     with pytest.raises(InputError):
         predict(parse_rules(STICKS), facts, action)
+
+
+def test_rules_of_one_name_from_two_files_both_have_a_say():
+    rules = (*parse_rules(OPENS).rules, *parse_rules(STICKS.replace("sticks", "opens")).rules)
+    expected = predict(Program(rules), ["wet(d)"], "push(d)")
+    assert (expected.ok, expected.add) == (False, state("open(d)").true)
+    assert expected.rules == ("opens", "opens")

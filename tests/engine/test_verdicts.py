@@ -2,7 +2,7 @@
 
 import pytest
 
-from rulekit import Fact, InputError, State, Transition, parse_rules
+from rulekit import Fact, State, Transition, parse_rules
 from rulekit.engine.verdicts import judge, results
 from rulekit.language.states import Change
 from tests.engine.shorthand import state
@@ -157,11 +157,12 @@ def test_a_long_log_keeps_its_order():
     assert found == [SILENT] * 601 + [SUPPORT, COUNTER] * 299 + [SUPPORT]
 
 
-def test_an_unknown_pattern_that_is_too_wide_is_refused():
+def test_an_unknown_pattern_that_is_too_wide_stops_the_rule():
     rule = "rule r { when go if p(A, B, C, D, E, F, G, H) then fails }"
     listed = "; ".join(f"p{(n,) * 8}" for n in range(6))
-    with pytest.raises(InputError, match="passes the limit"):
-        verdict(rule, f"{listed}; ?p(_, _, _, _, _, _, _, _)", "go", "")
+    found = verdict(rule, f"{listed}; ?p(_, _, _, _, _, _, _, _)", "go", "")
+    assert found.finding == "inconclusive"
+    assert "passes the limit" in found.stopped
 
 
 def test_an_unknown_argument_ranges_only_over_values_that_could_meet_it():

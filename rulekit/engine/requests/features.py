@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, islice, product
 
 from rulekit.engine.requests.paths import DATE, Path, Request, Wording
 from rulekit.language.facts import ANY, Fact, Pattern, Value
@@ -17,6 +17,7 @@ from rulekit.language.rules import Atom, Comparison, Literal, Not, Unless, compa
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _PARTICULAR = re.compile(r"\d|\w[./@]\w")
+_MAX_TRIED, _MAX_OF_A_FAMILY = 100_000, 1_000  # the nearest paths come first
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,14 +176,18 @@ def features_of(
     """What holds of the seed, and might set it and those `alike` apart from the `others`."""
     paths = [path for path in seed.trails if path.ends_in_a_field]
     given = list(filter(seed.is_given, paths))
-    found = (
-        *_values(seed, [path for path in paths if path != DATE], alike, others),
-        *_presence(seed, given, others),
-        *_orderings(seed, given, paths),
-        *_matches(seed, given, others),
-        *_history(seed, given, others),
+    families = (
+        _values(seed, [path for path in paths if path != DATE], alike, others),
+        _presence(seed, given, others),
+        _orderings(seed, given, paths),
+        _matches(seed, given, others),
+        _history(seed, given, others),
     )
-    return [feature for feature in dict.fromkeys(found) if feature.truth(seed)]
+    found: list[Feature] = []
+    for family in families:
+        distinct = dict.fromkeys(islice(family, _MAX_TRIED))
+        found += islice((feature for feature in distinct if feature.truth(seed)), _MAX_OF_A_FAMILY)
+    return list(dict.fromkeys(found))
 
 
 def is_word(request: Request, value: Value) -> bool:
@@ -219,10 +224,8 @@ def _orderings(seed: Request, given: Sequence[Path], paths: Sequence[Path]) -> I
     """An argument against any number or date, and any date against today's."""
     sorts = {path: _sort(seed.values(path)[0]) for path in paths}
     known = [path for path in paths if path not in given]
-    pairs = (
-        *combinations(given, 2),
-        *product(given, known),
-        *product(known, sorts.keys() & {DATE}),
+    pairs = chain(
+        combinations(given, 2), product(given, known), product(known, sorts.keys() & {DATE})
     )
     for left, right in pairs:
         if left != right and sorts[left] == sorts[right] != "text":

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import count, takewhile
+from itertools import count, islice, product, takewhile
 from operator import eq
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ CALL = Variable("Call")
 
 _MAX_STEPS = 3
 _MAX_TRAILS = 2_000
+_MAX_PAIRS = 10_000
 
 
 class Step(NamedTuple):
@@ -90,10 +91,10 @@ class Request:
     def pairs(self, one: Path, other: Path) -> Iterator[tuple[Value, Value]]:
         """The ends of two paths, under each binding of both."""
         shared = one.shared_with(other)
-        for a in self.trails.get(one, ()):
-            for b in self.trails.get(other, ()):
-                if a[1 : shared + 1] == b[1 : shared + 1]:
-                    yield a[-1], b[-1]
+        trails = product(self.trails.get(one, ()), self.trails.get(other, ()))
+        for a, b in islice(trails, _MAX_PAIRS):
+            if a[1 : shared + 1] == b[1 : shared + 1]:
+                yield a[-1], b[-1]
 
     def is_given(self, path: Path) -> bool:
         """Whether a path stays within the request itself."""
@@ -107,7 +108,7 @@ class Request:
         found += self._named()
         for path, trail in found:  # it grows as it is walked
             if len(found) < _MAX_TRAILS and len(path.steps) < _MAX_STEPS:
-                for name, args in sorted(self.about.get(trail[-1], ()), key=repr):
+                for name, args in sorted(self.about.get(trail[-1], ()), key=repr)[:_MAX_TRAILS]:
                     if len(args) in (2, 3) and name != SUCCEEDED:
                         found.append((path.then(Step(name, args[1:-1])), (*trail, args[-1])))
         return found + [

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from rulekit.engine.requests.features import Feature, is_word
 from rulekit.engine.requests.paths import CALL, Path, Request, Step, Wording, is_request, request_of
 from rulekit.engine.requests.separation import separate
+from rulekit.engine.search.odds import Odds
+from rulekit.engine.statistics import log_wealth
 from rulekit.engine.verdicts import Result
 from rulekit.language.facts import Fact, Value
 from rulekit.language.history import FAILED_BEFORE
@@ -19,40 +21,69 @@ _MISS_BITS = 2  # for each doubling of the rules that have been wrong
 _GROUPS_FOR_NO_CONDITION = 3
 
 
-def explain(history: Sequence[Transition], surprise: Result, misses: int = 0) -> Rule | None:
+def explain(
+    history: Sequence[Transition], surprise: Result, misses: int = 0, odds: Odds | None = None
+) -> Rule | None:
     """All of `history` is of one tool, and the surprise is a result of the last.
 
     `misses` counts the rules about the tool that have been wrong. The more there are, the likelier
-    that it follows no law. Success gets no rule: it is what a tool does unless something is wrong.
+    that it follows no law. `odds` allow exceptions, as for a tool that is flaky under some
+    condition.
     """
-    floor = _MISS_BITS * log2(1 + misses)
+    bar = _Bar(_MISS_BITS * log2(1 + misses), odds)
+    if not may_be_explained(surprise):
+        return None
     if isinstance(surprise, bool):
-        return None if surprise else _failure(_requests(history), floor)
-    claims = _claims(request_of(history[-1]), surprise.fact) if surprise.became else ()
-    return next(filter(None, (_effect(_requests(history), claim, floor) for claim in claims)), None)
+        return _failure(_requests(history, odds), bar)
+    claims = _claims(request_of(history[-1]), surprise.fact)
+    rules = (_effect(_requests(history, odds), claim, bar) for claim in claims)
+    return next(filter(None, rules), None)
 
 
-def _requests(history: Sequence[Transition]) -> list[Request]:
-    """A repeat of a failure is the same case again, and has a rule of its own."""
+def may_be_explained(surprise: Result) -> bool:
+    """Success is what a tool does unless something is wrong, and a value only goes for another."""
+    return not surprise if isinstance(surprise, bool) else surprise.became
+
+
+class _Bar(NamedTuple):
+    """By how many bits a condition has to beat chance, and whether it may have exceptions."""
+
+    bits: float
+    odds: Odds | None
+
+    def is_met_mostly(self, held: Sequence[bool | None]) -> bool:
+        """Whether a result comes so often that a rule with no condition might pass the gate."""
+        won, lost = held.count(True), held.count(False)
+        return self.odds is not None and log_wealth(won, lost, self.odds.floor) > 1
+
+
+def _requests(history: Sequence[Transition], odds: Odds | None) -> list[Request]:
+    """A repeat of a failure is the same case again, and has a rule of its own.
+
+    To count only the repeats that worked would make a flaky tool look better than it is.
+    """
     firsts = (
-        t for t in history[:-1] if is_request(t) and (t.ok or FAILED_BEFORE not in t.before.true)
+        t
+        for t in history[:-1]
+        if is_request(t) and ((t.ok and not odds) or FAILED_BEFORE not in t.before.true)
     )
     return [request_of(transition) for transition in (*firsts, history[-1])]
 
 
-def _failure(requests: Sequence[Request], floor: float) -> Rule | None:
+def _failure(requests: Sequence[Request], bar: _Bar) -> Rule | None:
     steps = [request.transition for request in requests]
     kind, name = steps[-1].error, f"{steps[-1].action.name}_fails"
     failed = [None if step.ok is None else not step.ok for step in steps]
+    bare = replace(_rule(name, requests, (), Wording()), outcome=False)
     if _always(requests, failed):
-        return replace(_rule(name, requests, (), Wording()), outcome=False)
+        return bare
     alike = [None if f and step.error != kind else f for f, step in zip(failed, steps, strict=True)]
-    best = separate(requests, alike, floor)
-    wider = separate(requests, failed, floor) if alike != failed else None
-    if wider and wider.bits - _ANY_KIND_BITS > (best.bits if best else floor):
+    best = separate(requests, alike, *bar)
+    wider = separate(requests, failed, *bar) if alike != failed else None
+    if wider and wider.bits - _ANY_KIND_BITS > (best.bits if best else bar.bits):
         best, kind = wider, None
     if not best:
-        return None
+        return bare if bar.is_met_mostly(failed) else None
     return replace(_rule(name, requests, best.features, Wording()), outcome=False, error=kind)
 
 
@@ -86,14 +117,13 @@ def _claims(request: Request, fact: Fact) -> Iterator[_Claim]:
             yield _Claim(subject, field, value)
 
 
-def _effect(requests: Sequence[Request], claim: _Claim, floor: float) -> Rule | None:
+def _effect(requests: Sequence[Request], claim: _Claim, bar: _Bar) -> Rule | None:
     held = [claim.held(request) for request in requests]
-    if _always(requests, held):
-        features: tuple[Feature, ...] = ()
-    elif best := separate(requests, held, floor):
-        features = best.features
-    else:
+    is_sure = _always(requests, held)
+    best = None if is_sure else separate(requests, held, *bar)
+    if not (is_sure or best or bar.is_met_mostly(held)):
         return None
+    features = best.features if best else ()
     wording = Wording()
     subject = wording.term(claim.subject)
     value = wording.term(claim.value) if isinstance(claim.value, Path) else claim.value

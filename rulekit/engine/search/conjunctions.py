@@ -10,8 +10,8 @@ from rulekit.engine.search.shapes import Test
 from rulekit.engine.search.tables import Table
 from rulekit.language.rules import Condition
 
-_MAX_TESTS = 4
-_BEAM = 5
+MAX_TESTS = 4
+BEAM = 5
 
 
 class Conjunction(NamedTuple):
@@ -49,7 +49,7 @@ def conjoin(
             useful.setdefault(rows & (right | wrong), option)
 
     best, beam = None, [everything]
-    for _ in range(_MAX_TESTS):
+    for _ in range(MAX_TESTS):
         unfinished: dict[int, tuple[float, Conjunction]] = {}
         for (paid, chosen, kept), (bits, tests, rows) in product(beam, useful.values()):
             rows &= kept
@@ -62,7 +62,7 @@ def conjoin(
             elif rows not in unfinished:
                 promise = gain + _log_purity(explained, cases(rows & wrong).bit_count())
                 unfinished[rows] = promise, Conjunction(paid + bits, chosen + tests, rows)
-        beam = [c for _, c in heapq.nlargest(_BEAM, unfinished.values(), key=lambda u: u[0])]
+        beam = [c for _, c in heapq.nlargest(BEAM, unfinished.values(), key=lambda u: u[0])]
     return best
 
 

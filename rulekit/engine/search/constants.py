@@ -5,7 +5,8 @@ in a log says which is which, so the difference is read from how values recur.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from rulekit.language.facts import Fact, Signature, Value
 
@@ -31,6 +32,7 @@ class Census:
                 self._facts[place].add(fact)
         self.subjects = {fact.args[0] for fact in seen if fact.args}
         """The values that something is said about."""
+        self.has_numbers = not all(isinstance(value, str) for _, value in self._episodes)
 
     def recurring(self) -> Constants:
         """Values that fill the same slot in more than one episode."""
@@ -56,5 +58,7 @@ class Census:
         )
 
 
-def places(fact: Fact) -> list[tuple[Slot, Value]]:
-    return [((fact.signature, position), value) for position, value in enumerate(fact.args)]
+@lru_cache(maxsize=1 << 13)
+def places(fact: Fact) -> Sequence[tuple[Slot, Value]]:
+    signature = fact.signature
+    return [((signature, position), value) for position, value in enumerate(fact.args)]

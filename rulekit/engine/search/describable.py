@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rulekit.engine.compiler import Compilation
 from rulekit.engine.search.constants import Constants, places
+from rulekit.engine.search.neighbourhoods import within_bounds
 from rulekit.engine.situations import encode, restrict
 from rulekit.engine.solving import deduce
 from rulekit.language.facts import EVERYTHING, Fact
@@ -18,10 +19,8 @@ from rulekit.language.vocabulary import NAMED, Vocabulary
 def describable(program: Program, transitions: Sequence[Transition]) -> list[State]:
     """The state before each, with derived facts added and without those not worth a mention."""
     states = _with_derived(program, [transition.before for transition in transitions])
-    return [
-        _near(program.vocabulary, state, transition)
-        for state, transition in zip(states, transitions, strict=True)
-    ]
+    pairs = zip(states, transitions, strict=True)
+    return within_bounds([_near(program.vocabulary, *pair) for pair in pairs], transitions)
 
 
 def _near(vocabulary: Vocabulary, state: State, transition: Transition) -> State:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from rulekit.engine.search.scenes import Scene
-from rulekit.engine.search.shapes import Test
-from rulekit.engine.search.tables import Row, Table
+from rulekit.engine.search.shapes import OPPOSITES, Test
+from rulekit.engine.search.tables import MAX_ROWS, Row, Table
 from rulekit.engine.verdicts import Verdict, judge
 from rulekit.language.program import Program
 from rulekit.language.rules import (
     Atom,
+    Comparison,
     Condition,
     Not,
     Rule,
@@ -57,6 +58,15 @@ class Draft:
         own = bound_by((self.stem.action, *self.stem.conditions))
         return [*own, *map(variable, range(len(own), self.sample.width))]
 
+    def conditions(self, tests: Iterable[Test | Condition] = ()) -> list[Condition]:
+        """The stem's conditions, the links and some more tests, in the rule language."""
+        variables, conditions = self.variables(), list(self.stem.conditions)
+        for i, part in enumerate((*self.sample.links, *tests), self.sample.width):
+            conditions += (
+                part.conditions(variables, variable(i)) if isinstance(part, Test) else [part]
+            )
+        return conditions
+
 
 def variable(tag: object) -> Variable:
     """No rule's text can hold this name, so it cannot clash with a borrowed one."""
@@ -75,12 +85,17 @@ def applications(
 ) -> list[list[Verdict | None]]:
     """For each rule and case: None if it is known not to apply, or else the bindings that do."""
     # A rule that only says `succeeds` is supported under every binding under which it applies.
-    probes = [replace(rule, effects=(), outcome=True) for rule in rules]
+    probes = [replace(rule, effects=(), shifts=(), outcome=True) for rule in rules]
     found = judge(program, probes, [replace(transition, ok=True) for transition in history])
     return [[verdicts.get(rule.name) for verdicts in found] for rule in rules]
 
 
-def table_of(rule: Rule, applied: Iterable[Verdict | None], scenes: Sequence[Scene]) -> Table:
+def table_of(
+    rule: Rule, applied: Sequence[Verdict | None], scenes: Sequence[Scene]
+) -> Table | None:
+    """None if there are too many bindings."""
+    if sum(len(verdict.bindings) for verdict in applied if verdict) > MAX_ROWS:
+        return None
     names = [v.name for v in bound_by((rule.action, *rule.conditions))]
     rows: list[list[Row]] = [
         [tuple(map(dict(b).__getitem__, names)) for b in verdict.bindings] if verdict else []
@@ -104,6 +119,8 @@ def denial(rule: Rule) -> Condition | None:
             return atom
         case [Atom() as atom] if len(names) == len(args):
             return Not(atom)
+        case [Comparison(relation) as comparison] if relation[0] in "<>":
+            return replace(comparison, operator=OPPOSITES[relation])
     literals = [condition for condition in conditions if not isinstance(condition, Unless)]
     return Unless(tuple(literals)) if literals == conditions else None
 

@@ -1,7 +1,7 @@
 """How many bits it takes to write a condition."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rulekit.engine.search.shapes import Shape, Test
 from rulekit.language.facts import Value
@@ -18,6 +18,9 @@ class Prices:
     negation: float
     familiar: frozenset[tuple[str, Value]]
     """Each predicate with the constants that trusted rules already give it."""
+    denial: float = 1.0
+    """That a trusted failure rule does not apply."""
+    _known: dict[Shape, float] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def of(cls, trusted: Iterable[Rule], *, is_first_guess: bool) -> "Prices":
@@ -35,8 +38,10 @@ class Prices:
         return self.of_shape(test.shape) + self.negation * test.negated
 
     def of_shape(self, shape: Shape) -> float:
-        bits = FACT_BITS * len(shape.parts) + _WILDCARD_BITS * bool(shape.wildcards)
-        return bits + self.of_constants(shape) if shape.constants else bits
+        if (bits := self._known.get(shape)) is None:
+            bits = FACT_BITS * len(shape.parts) + _WILDCARD_BITS * bool(shape.wildcards)
+            bits = self._known[shape] = bits + self.of_constants(shape)
+        return bits
 
     def of_constants(self, shape: Shape) -> float:
         return sum(

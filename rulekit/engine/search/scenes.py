@@ -1,9 +1,10 @@
 """A state, indexed by what can be said of each value and of each few values together."""
 
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import combinations, product
+from itertools import chain, combinations, product
+from threading import Lock
 
 from rulekit.engine.search.constants import Constants, places
 from rulekit.engine.search.shapes import LOCAL, Argument, Part, Shape, shape_of
@@ -16,6 +17,8 @@ Index = dict[tuple[Value, ...], list[Shape]]
 MAX_HOLES = 3
 
 _MAX_PER_VALUE = 12  # a value with more descriptions than this takes part in joins only with these
+_MAX_KEPT = 50_000  # facts
+_OVERHEAD = 5  # of a scene, in facts
 
 
 class Scene:
@@ -25,9 +28,10 @@ class Scene:
         self.state = state
         self.facts: Index = {}
         self.fillers: dict[Shape, list[tuple[Value, ...]]] = {}
-        described = (d for f in sorted(state.true, key=repr) for d in _descriptions(f, constants))
-        for values, part in dict.fromkeys(described):
-            shape = shape_of(part)
+        described = sorted(
+            _described(fact, *map(constants.__contains__, places(fact))) for fact in state.true
+        )
+        for values, shape in dict.fromkeys(chain.from_iterable(each for _, each in described)):
             self.facts.setdefault(values, []).append(shape)
             self.fillers.setdefault(shape, []).append(values)
         self._doubts: dict[tuple[Shape, tuple[Value | Wildcard, ...]], bool] = {}
@@ -60,10 +64,29 @@ class Scene:
 
 def scene_of(state: State, constants: Constants) -> Scene:
     present = constants.intersection(place for fact in state.true for place in places(fact))
-    return _cached_scene(state, present)
+    return _recent.get(state, present)
 
 
-_cached_scene = lru_cache(maxsize=2048)(Scene)
+class _Recent:
+    """The latest scenes, up to a number of facts, since one scene may be a thousand of another."""
+
+    def __init__(self) -> None:
+        self._scenes: OrderedDict[tuple[State, Constants], Scene] = OrderedDict()
+        self._facts = 0
+        self._lock = Lock()
+
+    def get(self, state: State, constants: Constants) -> Scene:
+        with self._lock:
+            if not (scene := self._scenes.pop((state, constants), None)):
+                scene = Scene(state, constants)
+                self._facts += _OVERHEAD + len(state.true)
+            self._scenes[state, constants] = scene
+            while self._facts > _MAX_KEPT:
+                self._facts -= _OVERHEAD + len(self._scenes.popitem(last=False)[1].state.true)
+            return scene
+
+
+_recent = _Recent()
 
 
 def _fill(argument: Argument, values: Sequence[Value | Wildcard]) -> Value | Wildcard:
@@ -72,9 +95,14 @@ def _fill(argument: Argument, values: Sequence[Value | Wildcard]) -> Value | Wil
     return argument[0] if isinstance(argument, tuple) else values[argument]
 
 
-def _descriptions(fact: Fact, constants: Constants) -> Iterator[tuple[tuple[Value, ...], Part]]:
+@lru_cache(maxsize=1 << 12)
+def _described(fact: Fact, *nameable: bool) -> tuple[str, list[tuple[tuple[Value, ...], Shape]]]:
+    """A key to sort the fact by, and its descriptions. Most facts recur from state to state."""
+    return repr(fact), [(values, shape_of(part)) for values, part in _descriptions(fact, nameable)]
+
+
+def _descriptions(fact: Fact, nameable: Sequence[bool]) -> Iterator[tuple[tuple[Value, ...], Part]]:
     """Each way to keep a few of a fact's arguments, as holes or constants, and drop the rest."""
-    nameable = [place in constants for place in places(fact)]
     arity = len(fact.args)
     for size in range(min(arity, MAX_HOLES if arity <= 6 else 2) + 1):
         for kept in combinations(range(arity), size):

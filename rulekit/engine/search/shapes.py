@@ -14,7 +14,7 @@ Argument = int | tuple[Value] | None
 
 Part = tuple[str, tuple[Argument, ...]]
 
-_OPPOSITES = {"=": "!=", "<": ">="}
+OPPOSITES = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 class Shape:
@@ -29,7 +29,7 @@ class Shape:
         self.parts = parts
         self.constants = sum(isinstance(a, tuple) for _, arguments in parts for a in arguments)
         self.wildcards = sum(arguments.count(None) for _, arguments in parts)
-        self.is_comparison = parts[0][0] in _OPPOSITES
+        self.is_comparison = parts[0][0] in OPPOSITES
 
 
 _shapes: WeakValueDictionary[tuple[Part, ...], Shape] = WeakValueDictionary()
@@ -59,7 +59,7 @@ class Test(NamedTuple):
         atoms = [Atom(name, tuple(map(term, arguments))) for name, arguments in self.shape.parts]
         if self.shape.is_comparison:
             relation = atoms[0].name
-            return [Comparison(_OPPOSITES[relation] if self.negated else relation, atoms[0].args)]
+            return [Comparison(OPPOSITES[relation] if self.negated else relation, atoms[0].args)]
         if self.negated:
             return [Not(atoms[0]) if len(atoms) == 1 else Unless(tuple(atoms))]
         return [*atoms]

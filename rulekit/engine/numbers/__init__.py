@@ -1,0 +1,1 @@
+"""What the searches need for numbers: thresholds, and laws for how a number moves."""
