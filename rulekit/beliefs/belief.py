@@ -1,62 +1,82 @@
 """One rule's standing: its versions, its status and its evidence."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
+from math import ceil, floor
+from typing import Any, Self
 
 from rulekit.beliefs.events import Judged, Moved, Narrowed, Proposed, Status, Superseded
-from rulekit.engine.gate import Evidence, Gate, Support
+from rulekit.beliefs.storage.packing import EVENTS, NUMBERS, SUPPORTS
+from rulekit.beliefs.storage.shelf import Shelf
+from rulekit.beliefs.storage.tape import Tape
+from rulekit.beliefs.updates import Update as Update
+from rulekit.beliefs.updates import packing_of_updates
+from rulekit.engine.gate import Evidence, Gate, Shortlist, Support
+from rulekit.engine.trials import Trials
 from rulekit.engine.verdicts import Finding
-from rulekit.language.rules import Rule
+from rulekit.language.loader import parse_rules
+from rulekit.language.rules import Chance, Rule
 
 DEMOTIONS_THAT_END_A_LAW = 3
 
-
-@dataclass(frozen=True, slots=True)
-class Update:
-    """Something that happened to a rule, and at which step. A person's rule arrives at none.
-
-    `event` is proposed, committed, refuted, narrowed, superseded, demoted, retired or succeeds.
-    """
-
-    rule: Rule
-    event: str
-    reason: str
-    episode: str | int | None = None
-    step: int | None = None
+_BROKEN_RUNS = 512  # kept; more than learning ever looks back over
+_SNAPSHOT_AS_IS = (
+    *("predecessors", "successor", "drifted_at", "streak", "run", "last_support", "last_commit"),
+    *("unexplained_demotions", "turns", "was_committed", "_was_right"),
+)
 
 
 class Belief:
     """A rule and what has become of it. Only the ledger's events change it.
 
     The public attributes are `name`, `rule`, `status`, `versions`, `author`, `history`,
-    `predecessors`, `successor`, the three counts and `to_json()`.
+    `predecessors`, `successor`, the three counts, `chance`, `interval` and `to_json()`.
     """
 
-    def __init__(self, proposal: Proposed, gate: Gate) -> None:
-        self.name = proposal.rule.name
+    def __init__(self, proposal: Proposed, gate: Gate, shelf: Shelf, setbacks: int = 0) -> None:
+        self.name = name = proposal.rule.name
         self.author = proposal.author
         self.versions = [proposal.rule]
         self.status = Status.CANDIDATE
-        self.history: list[Update] = []
         self.predecessors: list[str] = []
         self.successor: str | None = None
 
-        self.origin = proposal.origin
-        self.evidence = Evidence(gate)
-        self.spent: list[Support] = []
+        self.gate, self._shelf = gate, shelf
+        self.origin, self.reason = proposal.origin, proposal.reason
+        self.updates = shelf.tape(f"updates/{name}", packing_of_updates({name: self}))
+        self.setbacks = setbacks
+        """How often it was narrowed or superseded."""
+        self.evidence = self._new_evidence()
+        self.test = -1
+        """The number of its present test among the ledger's."""
+        self.trials: Trials | None = None
+        """Its present sequential tests, if those and not counts decide what becomes of it."""
+        self.drifted_at = -1
+        """Where the latest change that those tests detected began."""
+        self.spent = shelf.tape(f"spent/{name}", SUPPORTS)
         """Support that was superseded, or lost in narrowing."""
-        self.refutations: list[Judged] = []
+        self.refutations: Tape[Judged] = shelf.tape(f"refutations/{name}", EVENTS)
         self.streak = 0
         """Counterexamples since the last support, across versions."""
         self.run = 0
         """Supports since the last counterexample."""
         self.broken_runs: dict[int, int] = {}
+        """How many supports in a row each of its latest counterexamples ended."""
         self.last_support = -1
         self.last_commit = -1
+        self.was_committed = False
         self.unexplained_demotions = 0
+        self.turns = 0
+        """How often the rule as first written was wrong just after being right."""
+        self._was_right = False
         self._findings: Counter[Finding] = Counter()
-        self.gate = gate
+        self._measured: tuple[object, Rule] | None = None
+
+    @property
+    def history(self) -> list[Update]:
+        """All that has happened to it, oldest first."""
+        return list(self.updates)
 
     @property
     def rule(self) -> Rule:
@@ -79,6 +99,78 @@ class Belief:
         return self._findings[Finding.INCONCLUSIVE]
 
     @property
+    def chance(self) -> float | None:
+        """How often it has held since its test began. None if it is not on trial, or untried."""
+        return None if self.trials is None else self.trials.estimate
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Bounds on its true chance, which hold throughout with probability `1 - alpha`."""
+        if not (self.trials and self.trials.total):
+            return None
+        low, high = self.trials.interval
+        return floor(1000 * low) / 1000, ceil(1000 * high) / 1000
+
+    @property
+    def measured(self) -> Rule:
+        """The current version with the chance that it has shown, or with what it states.
+
+        A low bar is soon passed, so a lucky start alone never makes a rule likely.
+        """
+        if not (self.trials and self.trials.held) or self.is_on_trust:
+            return self.rule
+        about = round(self.trials.held / self.trials.total, 2)
+        low = floor(1000 * self.trials.lower_bound) / 1000
+        if not self.rule.chance or self.rule.chance.least == 1:
+            least = max(floor(100 * low) / 100, 0.01)
+            chance = Chance(least, max(least, about))
+        elif max(least := self.rule.chance.least, low) <= 0.5 < about:
+            chance = Chance(least)
+        else:
+            chance = Chance(least, max(least, about))
+        # The engine knows a rule that it has compiled soonest by its identity.
+        if not self._measured or self._measured[0] != (len(self.versions), chance):
+            self._measured = (len(self.versions), chance), replace(self.rule, chance=chance)
+        return self._measured[1]
+
+    @property
+    def passes_gate(self) -> bool:
+        """Whether its evidence, as it stands, would commit it."""
+        trials = self.trials
+        if trials is not None and self.gate.supports and not trials.is_shown:
+            return False
+        return self.gate.admits(self.evidence.witnesses()) and not self.lacks_independence
+
+    @property
+    def lacks_independence(self) -> bool:
+        """Whether it still has to hold in steps that it did not shape."""
+        wanted = self.gate.independent
+        if wanted and self.trials is not None and not self.trials.holds_unaided:
+            return True
+        return sum(witness.independent for witness in self.evidence.witnesses()) < wanted
+
+    @property
+    def is_on_trust(self) -> bool:
+        """Whether it has authority that its evidence here has not given it."""
+        if self.status is not Status.COMMITTED:
+            return False
+        if self.trials is not None and self.gate.supports and self.trials.shown_at is None:
+            return True
+        return not self.gate.admits(self.evidence.witnesses())
+
+    @property
+    def is_unrefuted(self) -> bool:
+        """Whether it has never been wrong or, on trial, no more often than it may be."""
+        if self.trials is None:
+            return not self.refutations
+        return self.trials.held >= self.trials.least * self.trials.total
+
+    @property
+    def is_doubted(self) -> bool:
+        """Whether this ledger speaks against it. On trial, a miss that it may have does not."""
+        return not self.is_unrefuted or bool(self.refutations and self.setbacks)
+
+    @property
     def is_live(self) -> bool:
         return self.status is not Status.RETIRED
 
@@ -92,6 +184,7 @@ class Belief:
         return self.unexplained_demotions >= DEMOTIONS_THAT_END_A_LAW
 
     def to_json(self) -> dict[str, Any]:
+        measures = {"chance": self.chance, "interval": self.interval and list(self.interval)}
         return {
             "name": self.name,
             "status": self.status.value,
@@ -102,45 +195,101 @@ class Belief:
             "version": len(self.versions),
             "predecessors": list(self.predecessors),
             "successor": self.successor,
-        }
+        } | ({} if self.trials is None else measures)
 
     def is_tested_by(self, verdict: Judged) -> bool:
         """Whether a verdict bears on the status, and is not only counted for the first version."""
-        return self.is_live and verdict.version == len(self.versions)
+        return self.status is not Status.RETIRED and verdict.version == len(self.versions)
 
-    def apply_verdict(self, verdict: Judged, trial: str) -> None:
-        if verdict.version == 1:
-            self._findings[verdict.finding] += 1
-        if not self.is_tested_by(verdict):
-            return
-        if verdict.finding is Finding.SUPPORT:
-            independent = bool(verdict.independent)
-            self.evidence.add(Support(verdict.position, trial, verdict.bindings, independent))
-            self.last_support = verdict.position
-            self.run, self.streak = self.run + 1, 0
-        elif verdict.finding is Finding.COUNTEREXAMPLE:
-            self.refutations.append(verdict)
-            self.broken_runs[verdict.position] = self.run
-            self.run, self.streak = 0, self.streak + 1
+    def count(self, finding: Finding) -> None:
+        """Note a verdict on the first version."""
+        self._findings[finding] += 1
+        if finding is not Finding.INCONCLUSIVE:
+            self.turns += self._was_right and finding is Finding.COUNTEREXAMPLE
+            self._was_right = finding is Finding.SUPPORT
+
+    def add_support(self, verdict: Judged, trial: str) -> None:
+        support = Support(verdict.position, trial, verdict.bindings, bool(verdict.independent))
+        self.evidence.add(support)
+        self.last_support = verdict.position
+        self.run, self.streak = self.run + 1, 0
+
+    def add_counterexample(self, verdict: Judged) -> None:
+        self.refutations.append(verdict)
+        self.broken_runs[verdict.position] = self.run
+        if len(self.broken_runs) > _BROKEN_RUNS:
+            del self.broken_runs[next(iter(self.broken_runs))]
+        self.run, self.streak = 0, self.streak + 1
+
+    def open(self, test: int, portion: float) -> None:
+        self._shelf.drop(f"outcomes/{self.test}")
+        self.test = test
+        outcomes = self._shelf.tape(f"outcomes/{test}", NUMBERS)
+        self.trials = self.gate.trials(self.rule, portion, outcomes)
 
     def apply(self, event: Narrowed | Superseded | Moved) -> None:
-        supports = self.evidence.supports
         match event:
             case Narrowed(rule, rebound=rebound):
                 self.versions.append(rule)
-                self.spent += (s for s in supports if rebound.get(s.transition) == ())
-                kept = (
-                    replace(s, bindings=rebound.get(s.transition, s.bindings)) for s in supports
-                )
-                self.evidence = Evidence(self.gate, (s for s in kept if s.bindings))
+                for support in self._set_back():
+                    if support.transition not in rebound:
+                        self.evidence.add(support)
+                    elif bindings := rebound[support.transition]:
+                        self.evidence.add(replace(support, bindings=bindings))
+                    else:
+                        self.spent.append(support)
             case Superseded():
-                self.spent += supports
-                self.evidence = Evidence(self.gate)
+                self.spent.extend(self._set_back())
+                if self.trials and self.trials.drift.has_rung:
+                    self.drifted_at = self.trials.drift.onset
             case Moved(status=status):
                 self.status = status
                 self.unexplained_demotions += event.unexplained
+                self.was_committed |= status is Status.COMMITTED
                 if status is Status.COMMITTED and event.position is not None:
                     self.last_commit = event.position
+
+    def snapshot(self) -> dict[str, Any]:
+        """All that is not on its tapes, as JSON data."""
+        return {name: getattr(self, name) for name in _SNAPSHOT_AS_IS} | {
+            "proposal": (self.author, self.origin, self.reason),
+            "versions": list(map(str, self.versions)),
+            "status": self.status,
+            "setbacks": self.setbacks,
+            "findings": [self._findings[finding] for finding in Finding],
+            "broken_runs": list(self.broken_runs.items()),
+            "shortlist": SUPPORTS.pack(list(self.evidence.shortlist)),
+            "trials": self.trials and (self.test, self.trials.snapshot()),
+        }
+
+    @classmethod
+    def restored(cls, snapshot: dict[str, Any], gate: Gate, shelf: Shelf) -> Self:
+        first, *later = (parse_rules(text).rules[0] for text in snapshot["versions"])
+        belief = cls(Proposed(first, *snapshot["proposal"]), gate, shelf, snapshot["setbacks"])
+        vars(belief).update({name: snapshot[name] for name in _SNAPSHOT_AS_IS})
+        belief.versions += later
+        belief.status = Status(snapshot["status"])
+        belief._findings.update(dict(zip(Finding, snapshot["findings"], strict=True)))
+        belief.broken_runs = dict(snapshot["broken_runs"])
+        belief.evidence.shortlist = Shortlist(gate, SUPPORTS.unpack(snapshot["shortlist"]))
+        if snapshot["trials"]:
+            test, trials = snapshot["trials"]
+            belief.open(test, portion=1)
+            assert belief.trials
+            belief.trials.restore(trials)
+        return belief
+
+    def _new_evidence(self) -> Evidence:
+        supports = self._shelf.tape(f"supports/{self.name}/{self.setbacks}", SUPPORTS)
+        return Evidence(self.gate, record=supports)
+
+    def _set_back(self) -> Iterable[Support]:
+        """Start again with no support, and return what there was."""
+        supports = self.evidence.supports
+        self._shelf.drop(f"supports/{self.name}/{self.setbacks}")
+        self.setbacks += 1
+        self.evidence = self._new_evidence()
+        return supports
 
     def __repr__(self) -> str:
         return f"<Belief {self.name}: {self.status}>"

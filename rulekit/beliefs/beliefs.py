@@ -1,7 +1,7 @@
 """The public face of a ledger."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rulekit.beliefs.belief import Belief, Update
 from rulekit.beliefs.episode import Episode
@@ -15,6 +15,11 @@ from rulekit.language.facts import Fact
 from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
 from rulekit.language.states import State, Transition, as_fact, as_state
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from rulekit.beliefs.provenance import Node
 
 PERSON = "a person"
 
@@ -83,6 +88,13 @@ class Beliefs:
     ) -> Episode:
         """Start an episode in a state, or go on with one where the ledger left it."""
         return Episode(self.store, name, None if state is None else as_state(state), group)
+
+    def provenance(self, episodes: Iterable[str | int] | None = None) -> "nx.DiGraph[Node]":
+        """What shaped what, in all episodes or in some: rule -> decision -> transition.
+
+        A support is independent if no path leads to its transition from the rule.
+        """
+        return self.store.knowledge.provenance.graph(episodes)
 
     def close(self) -> None:
         self.store.close()

@@ -42,7 +42,7 @@ class Episode:
     def plan(
         self, goal: Goal, actions: Iterable[str | Fact], tries: Mapping[str, int] | None = None
     ) -> tuple[Fact, ...] | None:
-        """A shortest plan by the committed rules. Take its first action, then plan again."""
+        """A short, likely plan by the committed rules. Take its first action, then plan again."""
         if not isinstance(goal, Goal):
             raise InputError("a plan needs one of a program's `goals`")
         options = [as_fact(action) for action in actions]

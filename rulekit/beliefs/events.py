@@ -4,15 +4,11 @@ A *position* is a transition's place in the ledger, counted from 0. These classe
 format: a change to one needs a migration.
 """
 
-import json
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, get_args
+from typing import Any
 
 from rulekit.engine.verdicts import Binding, Finding
-from rulekit.language.facts import Fact, format_value
-from rulekit.language.loader import parse_rules
 from rulekit.language.rules import Rule
 from rulekit.language.states import Transition
 
@@ -30,6 +26,9 @@ class Configured:
 
     supports: int
     independent: int
+    noise: float | None = None
+    alpha: float = 0.05
+    floor: float = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +123,14 @@ class Proposed:
 
 
 @dataclass(frozen=True, slots=True)
+class Opened:
+    """A rule's sequential tests begin, or begin again. They may use this portion of alpha."""
+
+    name: str
+    portion: float
+
+
+@dataclass(frozen=True, slots=True)
 class Judged:
     """A verdict. The bindings are those of the first version's variables."""
 
@@ -176,6 +183,52 @@ class Succeeded:
     predecessor: str
 
 
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A step of an irreversible experiment was put up for approval. Requests are numbered from 1.
+
+    It was asked `of` a callback, a terminal or nobody. The other fields are as in `Spent`.
+    """
+
+    request: int
+    of: str
+    episode: str
+    step: int
+    position: int
+    name: str
+    action: str
+    purpose: str
+    rules: dict[str, int]
+    cost: float
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """What came of a request. With a `fault`, the answer is no because none could be had."""
+
+    request: int
+    granted: bool
+    fault: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Spent:
+    """A step of an experiment took a marked action, when the ledger had `position` transitions.
+
+    `name` is the action's, and `rules` has the version of each rule behind the step.
+    """
+
+    episode: str
+    step: int
+    position: int
+    name: str
+    action: str
+    purpose: str
+    rules: dict[str, int]
+    cost: float
+    irreversible: bool
+
+
 Event = (
     Configured
     | Defined
@@ -187,57 +240,13 @@ Event = (
     | Observed
     | Surprised
     | Proposed
+    | Opened
     | Judged
     | Narrowed
     | Superseded
     | Moved
     | Succeeded
+    | Asked
+    | Answered
+    | Spent
 )
-
-
-def encode(event: Event) -> tuple[str, str]:
-    """An event's kind, and its fields as JSON."""
-    body = {f.name: _ENCODERS.get(f.name, _same)(getattr(event, f.name)) for f in fields(event)}
-    return type(event).__name__.lower(), json.dumps(body, separators=(",", ":"))
-
-
-def decode(kind: str, body: str) -> Event:
-    values = {name: _DECODERS.get(name, _same)(value) for name, value in json.loads(body).items()}
-    return _KINDS[kind](**values)
-
-
-def _same(value: Any) -> Any:
-    return value
-
-
-def _encode_bindings(bindings: tuple[Binding, ...]) -> list[dict[str, str]]:
-    return [{name: format_value(value) for name, value in binding} for binding in bindings]
-
-
-def _decode_bindings(bindings: list[dict[str, str]]) -> tuple[Binding, ...]:
-    return tuple(
-        tuple((name, Fact.parse(f"value({text})").args[0]) for name, text in binding.items())
-        for binding in bindings
-    )
-
-
-_KINDS: dict[str, Callable[..., Event]] = {kind.__name__.lower(): kind for kind in get_args(Event)}
-_ENCODERS: dict[str, Callable[[Any], Any]] = {
-    "rule": str,
-    "transition": Transition.to_json,
-    "bindings": _encode_bindings,
-    "rebound": lambda rebound: {at: _encode_bindings(b) for at, b in rebound.items()},
-}
-_DECODERS: dict[str, Callable[[Any], Any]] = {
-    "rule": lambda text: parse_rules(text).rules[0],
-    "transition": Transition.from_json,
-    "bindings": _decode_bindings,
-    "rebound": lambda rebound: {int(at): _decode_bindings(b) for at, b in rebound.items()},
-    "finding": Finding,
-    "status": Status,
-    "evidence": tuple,
-    "kinds": tuple,
-    "mistakes": tuple,
-    "memories": tuple,
-    "consulted": tuple,
-}

@@ -1,15 +1,19 @@
 """Putting rules and transitions together, in order, with as few solver calls as possible."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from rulekit.beliefs import checkpoints, scopes
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Defined, Moved, Observed, Proposed, Status
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.learning import explain_surprises
-from rulekit.beliefs.lifecycle import admit, versions_to_check, weigh
+from rulekit.beliefs.lifecycle import admit, weigh
+from rulekit.beliefs.lookahead import CHUNK, Found, Lookahead
 from rulekit.beliefs.pruning import retire_outdone
-from rulekit.engine.verdicts import Verdict, judge
+from rulekit.beliefs.thinning import thin_out
+from rulekit.engine.statistics import share
+from rulekit.engine.verdicts import Verdict
 from rulekit.errors import InputError
 from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import Signature, excerpt
@@ -19,21 +23,27 @@ from rulekit.language.rules import Derivation, Rule, atoms_in
 from rulekit.language.safety import dependencies
 from rulekit.language.states import Transition
 from rulekit.language.subsumption import equivalent
-
-CHUNK = 1000
-"""How many transitions are checked ahead of the one being lived through."""
+from rulekit.language.vocabulary import Declaration
 
 
-def take_transitions(knowledge: Knowledge, chunk: Sequence[Transition], learn: bool) -> None:
-    """Live through transitions one by one. Checking ahead changes the cost, not the result."""
-    ahead = _Lookahead(knowledge.definitions, chunk, len(knowledge.transitions))
-    for transition in chunk:
-        at, action = len(knowledge.transitions), transition.action.signature
+def take_transitions(
+    knowledge: Knowledge, chunk: Sequence[Transition], learn: bool, found: Found | None = None
+) -> None:
+    """Live through transitions one by one. Some verdicts on them may have been `found` already."""
+    start = len(knowledge.transitions)
+    ahead = Lookahead(knowledge, knowledge.about, chunk, start, found, learn=learn)
+    for at, transition in enumerate(chunk, start):
         knowledge.add(Observed(transition))
-        verdicts = _weigh_all(knowledge, knowledge.about[action], at, ahead)
-        if learn:
-            retire_outdone(knowledge, action, at)
-            explain_surprises(knowledge, at, verdicts)
+        if not (learn and scopes.are_in_charge(knowledge)):
+            _live_through(knowledge, at, ahead, learn)
+        elif (schemas := scopes.refitted(knowledge, at)) is not None:
+            _live_through(knowledge, at, ahead, learn=False)
+            scopes.propose(knowledge, schemas, at)
+        else:
+            scopes.withdraw_all(knowledge, at)
+            _live_through(knowledge, at, ahead, learn=False)
+            _search_again(knowledge)
+            scopes.end(knowledge, at)
 
 
 def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted: bool) -> None:
@@ -41,33 +51,37 @@ def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted:
     origin = len(knowledge.transitions) - 1 if fitted and knowledge.transitions else None
     _define(knowledge, program, fitted=fitted)
     new: dict[Signature, list[Belief]] = {}
+    portion = _equal_portion(knowledge, program)
     for rule in program.rules:
         if not (belief := knowledge.beliefs.get(rule.name)):
             _check_new(knowledge, rule, origin)
             proposal = Proposed(rule, author, origin, f"supplied by {author}")
-            new.setdefault(rule.action.signature, []).append(admit(knowledge, proposal))
-        elif not any(rule == known or equivalent(rule, known) for known in belief.versions):
+            new.setdefault(rule.action.signature, []).append(admit(knowledge, proposal, portion))
+        elif not _is_a_version(rule, belief):
             raise InputError(
                 f"{rule.span}: the ledger has a different rule called `{rule.name}`; "
                 "rename this one, or use a new ledger"
             )
     for start in range(0, len(knowledge.transitions) if new and origin is None else 0, CHUNK):
         chunk = knowledge.transitions[start : start + CHUNK]
-        ahead = _Lookahead(knowledge.definitions, chunk, start)
-        for at, transition in enumerate(chunk, start):
-            _weigh_all(knowledge, new.get(transition.action.signature, ()), at, ahead)
+        ahead = Lookahead(knowledge, new, chunk, start)
+        for at in range(start, start + len(chunk)):
+            _weigh_all(knowledge, at, ahead)
+        knowledge.make_room()
 
 
 def take_on_trust(
     knowledge: Knowledge, program: Program, authors: Mapping[str, str], source: str
 ) -> None:
-    """Give authority to rules that earned it elsewhere. It lasts until a counterexample.
+    """Give authority to rules that earned it elsewhere, until evidence goes against them.
 
-    After one, a rule needs what any other does: support in this ledger that passes the gate.
+    After that, a rule needs what any other does: support in this ledger that passes the gate.
     """
     _define(knowledge, program, fitted=False)
+    portion = _equal_portion(knowledge, program)
     for rule in program.rules:
-        belief = admit(knowledge, Proposed(rule, authors[rule.name], None, f"taken from {source}"))
+        proposal = Proposed(rule, authors[rule.name], None, f"taken from {source}")
+        belief = admit(knowledge, proposal, portion)
         if belief.status is not Status.COMMITTED:
             knowledge.add(Moved(rule.name, None, Status.COMMITTED, f"trusted from {source}", ()))
 
@@ -81,10 +95,25 @@ def withdraw_policy(knowledge: Knowledge, name: str) -> None:
     knowledge.add(Defined(str(replace(old, policies=kept))))
 
 
+def _equal_portion(knowledge: Knowledge, program: Program) -> float:
+    """Rules that arrive together share alpha equally, so their order in a file does not matter."""
+    new = (rule for rule in program.rules if rule.name not in knowledge.beliefs)
+    return share(knowledge.tests, among=sum(map(knowledge.gate.puts_on_trial, new)) or 1)
+
+
+def _is_a_version(rule: Rule, belief: Belief) -> bool:
+    """A learned rule is written out with its measured chance, and is the same rule with it."""
+    stated, claimed = (r.chance.least if r.chance else 1 for r in (belief.rule, rule))
+    is_measured = stated == 1 and belief.trials is not None and belief.origin is not None
+    return (is_measured or stated == claimed) and any(
+        rule == known or equivalent(rule, known) for known in belief.versions
+    )
+
+
 def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:
     """What only the ledger can know to be wrong with a rule."""
     derived = knowledge.definitions.derived
-    for atom in (effect.atom for effect in rule.effects if effect.atom.signature in derived):
+    for atom in (atom for atom in rule.affected if atom.signature in derived):
         raise InputError(
             f"{atom.span}: the ledger derives `{atom.name}`, so no action can change it directly"
         )
@@ -95,36 +124,44 @@ def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:
             )
 
 
-def _weigh_all(
-    knowledge: Knowledge, beliefs: Iterable[Belief], at: int, ahead: "_Lookahead"
-) -> dict[str, Verdict]:
+def _live_through(knowledge: Knowledge, at: int, ahead: Lookahead, learn: bool) -> None:
+    verdicts = _weigh_all(knowledge, at, ahead)
+    if learn:
+        action = knowledge.transitions[at].action.signature
+        withdraw = thin_out if knowledge.gate.is_statistical else retire_outdone
+        withdraw(knowledge, action, at)
+        explain_surprises(knowledge, at, verdicts)
+
+
+def _search_again(knowledge: Knowledge) -> None:
+    """Give the ledger what the search would have made of it, had it been asked from the start."""
+    rerun = checkpoints.scratch()
+    rerun.gate, rerun.definitions = knowledge.gate, knowledge.definitions
+    # Names stay taken, and the tests that were opened stay paid for.
+    rerun.beliefs.update(knowledge.beliefs)
+    rerun.tests = knowledge.tests
+    size = CHUNK // 10
+    for start in range(0, len(knowledge.transitions), size):
+        chunk = knowledge.transitions[start : start + size]
+        ahead = Lookahead(rerun, rerun.about, chunk, start, learn=True)
+        for at, transition in enumerate(chunk, start):
+            rerun.apply(Observed(transition))
+            _live_through(rerun, at, ahead, learn=True)
+        for event in rerun.unsaved:
+            knowledge.add(event)
+        rerun.unsaved.clear()
+        knowledge.make_room()
+        rerun.make_room()
+
+
+def _weigh_all(knowledge: Knowledge, at: int, ahead: Lookahead) -> dict[str, Verdict]:
     """Weigh one transition for each belief, and return the verdicts on the live ones."""
-    versions = [(belief, number) for belief in beliefs for number in versions_to_check(belief)]
     current = {}
-    for (belief, number), verdict in zip(versions, ahead.verdicts(versions, at), strict=True):
-        if verdict:
-            if belief.is_live and number == len(belief.versions):
-                current[belief.name] = verdict
-            weigh(knowledge, belief, number, at, verdict)
+    for belief, number, verdict in ahead.verdicts(at):
+        if belief.is_live and number == len(belief.versions):
+            current[belief.name] = verdict
+        weigh(knowledge, belief, number, at, verdict)
     return current
-
-
-class _Lookahead:
-    """Verdicts on a chunk, computed for the rest of it when a version is first asked about."""
-
-    def __init__(self, definitions: Program, chunk: Sequence[Transition], start: int) -> None:
-        self._definitions, self._chunk, self._start = definitions, chunk, start
-        self._found: dict[tuple[Belief, int], dict[int, Verdict]] = {}
-
-    def verdicts(self, versions: Sequence[tuple[Belief, int]], at: int) -> list[Verdict | None]:
-        if missing := [version for version in versions if version not in self._found]:
-            rules = [replace(b.versions[n - 1], name=str(i)) for i, (b, n) in enumerate(missing)]
-            self._found |= {version: {} for version in missing}
-            found = judge(self._definitions, rules, self._chunk[at - self._start :])
-            for position, verdicts in enumerate(found, at):
-                for i, verdict in verdicts.items():
-                    self._found[missing[int(i)]][position] = verdict
-        return [self._found[version].get(at) for version in versions]
 
 
 def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
@@ -139,9 +176,8 @@ def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
             f"{orders[0].span}: `{orders[0].name}` is a policy, which only a person may add"
         )
     derivations = old.derivations if fitted else _still_meant(old.derivations, program)
-    items = dict.fromkeys(
-        [*old.vocabulary, *program.vocabulary, *derivations, *program.derivations]
-    )
+    words = _words(old, program, fitted=fitted)
+    items = dict.fromkeys([*words, *derivations, *program.derivations])
     if not orders and items.keys() == {*old.vocabulary, *old.derivations}:
         return
     policies = {policy.name: policy for policy in (*old.policies, *orders)}
@@ -158,6 +194,18 @@ def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
     knowledge.add(Defined(text))
 
 
+def _words(old: Program, new: Program, *, fitted: bool) -> list[object]:
+    """Both vocabularies. A person's marks on an action replace the old; silence keeps them."""
+    words: dict[object, object] = {}
+    for word in (*old.vocabulary, *new.vocabulary):
+        plain = word
+        if isinstance(word, Declaration):
+            plain = replace(word, cost=0, is_irreversible=False)
+        if plain not in words or (word != plain and not fitted):
+            words[plain] = word
+    return list(words.values())
+
+
 def _still_meant(derivations: Sequence[Derivation], program: Program) -> list[Derivation]:
     """A policy means what its own file says, so a way that was deleted there must not excuse it."""
     read = atoms_in(c for policy in program.policies for c in policy.as_rule().conditions)
@@ -168,8 +216,7 @@ def _still_meant(derivations: Sequence[Derivation], program: Program) -> list[De
 
 def _redefined(old: Program, new: Program, rules: Sequence[Rule]) -> str | None:
     """The name of a predicate that the rules depend on and that has changed its meaning."""
-    atoms = [a for r in rules for a in atoms_in((*r.conditions, *r.requires))]
-    atoms += (effect.atom for rule in rules for effect in rule.effects)
+    atoms = [atom for rule in rules for atom in (*atoms_in(rule.consulted), *rule.affected)]
     in_use = sorted(dependencies(derivations_of(new), {atom.signature for atom in atoms}))
     return next((s[0] for s in in_use if _meaning(old, s) != _meaning(new, s)), None)
 

@@ -1,23 +1,43 @@
 """How evidence moves a rule: commit, narrow, supersede, demote, retire, and be succeeded."""
 
 from rulekit.beliefs.belief import DEMOTIONS_THAT_END_A_LAW, Belief
-from rulekit.beliefs.events import Judged, Moved, Narrowed, Proposed, Status, Succeeded, Superseded
+from rulekit.beliefs.events import (
+    Judged,
+    Moved,
+    Narrowed,
+    Opened,
+    Proposed,
+    Status,
+    Succeeded,
+    Superseded,
+)
+from rulekit.beliefs.explaining import Explainer
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.engine.gate import MAX_SUPPORTS
-from rulekit.engine.narrowing import Narrowing, narrow
+from rulekit.engine.narrowing import Narrowing
+from rulekit.engine.statistics import share
+from rulekit.engine.trials import Trials
 from rulekit.engine.verdicts import Binding, Finding, Verdict
 from rulekit.language.rules import Rule, Unless
-from rulekit.language.words import count
+from rulekit.language.words import count, percent
 
 COUNTEREXAMPLES_THAT_RETIRE = 4
+STOPPED = "stopped: "
+"""How the reason begins for retiring a rule that was too costly to check."""
 
 _MAX_MISTAKES = 5  # kept of one counterexample
+_SEARCH = Explainer()
 
 
-def admit(knowledge: Knowledge, proposal: Proposed) -> Belief:
-    """Start a rule's life as a candidate. Only a gate that asks for nothing commits it at once."""
+def admit(knowledge: Knowledge, proposal: Proposed, portion: float | None = None) -> Belief:
+    """Start a rule's life as a candidate. Only a gate that asks for nothing commits it at once.
+
+    If it goes on trial, it gets this `portion` of alpha, or else the next in turn.
+    """
     knowledge.add(proposal)
     belief = knowledge.beliefs[proposal.rule.name]
+    if knowledge.gate.puts_on_trial(belief.rule):
+        knowledge.add(Opened(belief.name, portion or share(knowledge.tests)))
     _try_gate(knowledge, belief, proposal.origin)
     return belief
 
@@ -29,10 +49,19 @@ def versions_to_check(belief: Belief) -> dict[int, Rule]:
     return {1: belief.versions[0]} if belief.origin is None else {}
 
 
-def weigh(knowledge: Knowledge, belief: Belief, version: int, at: int, verdict: Verdict) -> None:
+def weigh(
+    knowledge: Knowledge,
+    belief: Belief,
+    version: int,
+    at: int,
+    verdict: Verdict,
+    explainer: Explainer = _SEARCH,
+) -> None:
     """Record a verdict on one version of a rule, and draw the consequences."""
     supports = verdict.finding is Finding.SUPPORT
-    independent = knowledge.provenance.is_independent(belief.name, at) if supports else None
+    refutes = verdict.finding is Finding.COUNTEREXAMPLE
+    matters = supports or (refutes and belief.trials is not None)
+    independent = knowledge.provenance.is_independent(belief.name, at) if matters else None
     bindings = _first_version_bindings(belief, verdict, is_narrowed=version > 1)
     mistakes = verdict.mistakes[:_MAX_MISTAKES]
     judged = Judged(belief.name, version, at, verdict.finding, bindings, independent, mistakes)
@@ -40,8 +69,12 @@ def weigh(knowledge: Knowledge, belief: Belief, version: int, at: int, verdict: 
     if belief.is_tested_by(judged):
         if supports:
             _try_gate(knowledge, belief, at)
-        elif verdict.finding is Finding.COUNTEREXAMPLE:
-            _refute(knowledge, belief, at)
+        elif verdict.stopped:
+            retire(knowledge, belief, at, STOPPED + verdict.stopped, (at,))
+        elif refutes and belief.trials is None:
+            _refute(knowledge, belief, at, explainer)
+        elif refutes and belief.trials and at in belief.trials.outcomes:
+            _doubt(knowledge, belief, belief.trials, at, explainer)
 
 
 def retire(
@@ -53,20 +86,24 @@ def retire(
 def _try_gate(knowledge: Knowledge, belief: Belief, at: int | None) -> None:
     if belief.status is Status.COMMITTED or belief.is_no_law:
         return
-    witnesses = belief.evidence.witnesses()
-    if knowledge.gate.admits(witnesses):
+    if belief.passes_gate:
+        witnesses = belief.evidence.witnesses()
         independent = sum(witness.independent for witness in witnesses)
         reason = (
             f"{len(witnesses)} supports differ in binding and episode, {independent} independent"
             if witnesses
             else "the gate is switched off"
         )
+        if belief.trials and witnesses:
+            reason = (
+                f"{_record(belief.trials)}, so more than {percent(belief.trials.bar)}; {reason}"
+            )
         evidence = tuple(witness.transition for witness in witnesses)
         knowledge.add(Moved(belief.name, at, Status.COMMITTED, reason, evidence))
         _link_successors(knowledge, belief, at)
 
 
-def _refute(knowledge: Knowledge, belief: Belief, at: int) -> None:
+def _refute(knowledge: Knowledge, belief: Belief, at: int, explainer: Explainer) -> None:
     in_a_row = tuple(verdict.position for verdict in belief.refutations[-belief.streak :])
     if belief.streak >= COUNTEREXAMPLES_THAT_RETIRE:
         reason = f"{belief.streak} counterexamples in a row, and no support left"
@@ -74,15 +111,16 @@ def _refute(knowledge: Knowledge, belief: Belief, at: int) -> None:
         _link_successors(knowledge, belief, at)
         return
 
-    supports = [knowledge.transitions[s.transition] for s in belief.evidence.supports]
-    explanation = None
+    supports = belief.evidence.supports
     # A second counterexample in a row is never narrowed away, but whether it could have been
     # decides whether a demotion counts towards being no law.
-    if not belief.is_no_law and (belief.streak == 1 or belief.status is Status.COMMITTED):
-        counterexample = knowledge.transitions[at]
-        explanation = narrow(knowledge.definitions, belief.rule, supports, counterexample)
-    if explanation and belief.streak == 1:
-        knowledge.add(_narrowed(belief, at, explanation))
+    narrowing, is_explained = None, False
+    if not belief.is_no_law and belief.streak == 1:
+        is_explained = bool(narrowing := explainer.narrowing(knowledge, belief, at))
+    elif not belief.is_no_law and belief.status is Status.COMMITTED:
+        is_explained = explainer.could_narrow(knowledge, belief, at)
+    if narrowing:
+        knowledge.add(_narrowed(belief, at, narrowing))
         cause = "what is left after narrowing does not pass the gate"
     else:
         cause = (
@@ -95,10 +133,50 @@ def _refute(knowledge: Knowledge, belief: Belief, at: int) -> None:
             knowledge.add(Superseded(belief.name, at, reason))
 
     if belief.status is Status.COMMITTED and not knowledge.gate.admits(belief.evidence.witnesses()):
-        unexplained = explanation is None
+        unexplained = not is_explained
         if unexplained and belief.unexplained_demotions + 1 == DEMOTIONS_THAT_END_A_LAW:
             cause += "; after three unexplained demotions it is no law, and stays demoted"
         knowledge.add(Moved(belief.name, at, Status.DEMOTED, cause, in_a_row, unexplained))
+
+
+def _doubt(
+    knowledge: Knowledge, belief: Belief, trials: Trials, at: int, explainer: Explainer
+) -> None:
+    """A miss moves a rule on trial only if, with those before it, it is more than bad luck.
+
+    Whatever comes of that was fitted to the trials so far, so the rule then starts a new test.
+    """
+    is_committed = belief.status is Status.COMMITTED and knowledge.gate.supports > 0
+    # Retirement is for good, and nobody will propose a supplied rule again.
+    is_final = belief.origin is None and not is_committed
+    is_wrong = trials.drift.has_rung or trials.is_refuted(strictly=is_final)
+    explanation = explainer.split(knowledge, belief, trials, is_urgent=is_wrong)
+    if not (explanation or is_wrong):
+        return
+    has_drifted = trials.drift.has_rung and not explanation
+    lately = list(trials.outcomes.since(trials.drift.onset if has_drifted else 0))
+    misses = tuple(position for position, held in lately if not held)
+    if explanation:
+        knowledge.add(_narrowed(belief, at, explanation))
+        cause = "the narrower rule was fitted to its trials, and needs new ones"
+    else:
+        cause = f"{_record(trials)}, so less than {percent(trials.bar)}"
+        if has_drifted:
+            record = f"it missed {len(misses)} of its last {len(lately)} trials"
+            cause = f"the world has changed: {record}"
+        elif not is_committed:
+            retire(knowledge, belief, at, cause, misses)
+            _link_successors(knowledge, belief, at)
+            return
+        aside = count(len(belief.evidence.supports), "earlier support")
+        knowledge.add(Superseded(belief.name, at, f"{aside} set aside: {cause}"))
+    knowledge.add(Opened(belief.name, share(knowledge.tests)))
+    if is_committed:
+        knowledge.add(Moved(belief.name, at, Status.DEMOTED, cause, misses))
+
+
+def _record(trials: Trials) -> str:
+    return f"it held in {trials.held:,} of {count(trials.total, 'trial')}"
 
 
 def _narrowed(belief: Belief, at: int, narrowing: Narrowing) -> Narrowed:
@@ -148,4 +226,5 @@ def _link_successors(knowledge: Knowledge, moved: Belief, at: int | None) -> Non
 
 def _claims(rule: Rule) -> set[object]:
     effects: set[object] = {(effect.does, effect.atom.signature) for effect in rule.effects}
+    effects |= {shift.atom.signature for shift in rule.shifts}
     return effects if rule.outcome is None else effects | {rule.outcome}

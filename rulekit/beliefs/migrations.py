@@ -3,7 +3,12 @@
 A ledger's `user_version` is the number of steps that it has had.
 """
 
-Migration = tuple[str, ...]
+from collections.abc import Callable
+from sqlite3 import Connection
+
+from rulekit.beliefs.chain import START, link
+
+Migration = tuple[str | Callable[[Connection], None], ...]
 
 # One table of events, and views of it for people who want to ask questions in SQL.
 _EVENTS: Migration = (
@@ -68,4 +73,64 @@ _DEFINITIONS: Migration = (
        FROM events WHERE kind = 'defined'""",
 )
 
-MIGRATIONS: list[Migration] = [_EVENTS, _RUNS, _DEFINITIONS]
+# The gate may be statistical, rule text may hold chances and numeric effects, and the kinds
+# `opened`, `asked`, `answered` and `spent` are new.
+_CHANCES: Migration = (
+    """CREATE VIEW tests AS SELECT id,
+           json_extract(body, '$.name') AS name,
+           json_extract(body, '$.portion') AS portion
+       FROM events WHERE kind = 'opened'""",
+    """CREATE VIEW requests AS SELECT asked.id,
+           json_extract(asked.body, '$.episode') AS episode,
+           json_extract(asked.body, '$.step') AS step,
+           json_extract(asked.body, '$.action') AS action,
+           json_extract(asked.body, '$.purpose') AS purpose,
+           json_extract(asked.body, '$.rules') AS rules,
+           json_extract(asked.body, '$.of') AS asked_of,
+           json_extract(answered.body, '$.granted') AS granted,
+           json_extract(answered.body, '$.fault') AS fault
+       FROM events AS asked LEFT JOIN events AS answered ON answered.kind = 'answered'
+           AND json_extract(answered.body, '$.request') = json_extract(asked.body, '$.request')
+       WHERE asked.kind = 'asked'""",
+    """CREATE VIEW spending AS SELECT id,
+           json_extract(body, '$.episode') AS episode,
+           json_extract(body, '$.step') AS step,
+           json_extract(body, '$.action') AS action,
+           json_extract(body, '$.purpose') AS purpose,
+           json_extract(body, '$.rules') AS rules,
+           json_extract(body, '$.cost') AS cost,
+           json_extract(body, '$.irreversible') AS irreversible
+       FROM events WHERE kind = 'spent'""",
+)
+
+
+def _hash_records(database: Connection) -> None:
+    query = """SELECT id, CAST(kind AS BLOB), CAST(body AS BLOB) FROM events
+               WHERE id > ? ORDER BY id LIMIT 256"""
+    head, last = START, 0
+    while rows := database.execute(query, (last,)).fetchall():
+        for last, kind, body in rows:
+            head = link(head, kind, body)
+            database.execute("UPDATE events SET hash = ? WHERE id = ?", (head, last))
+    database.execute("INSERT INTO head VALUES (?, ?)", (last, head))
+
+
+# Each record has a hash, and what the records add up to may be cached in checkpoints.
+_CHAIN: Migration = (
+    "ALTER TABLE events ADD COLUMN hash BLOB",
+    # One row, so that records cannot go missing from the end unnoticed.
+    "CREATE TABLE head (records INTEGER NOT NULL, hash BLOB NOT NULL)",
+    "DROP TRIGGER IF EXISTS no_update",
+    _hash_records,
+    """CREATE TRIGGER no_update BEFORE UPDATE ON events
+       BEGIN SELECT RAISE(ABORT, 'a ledger is append-only'); END""",
+    # An older release may still have the file open, and would append without one.
+    """CREATE TRIGGER hashed BEFORE INSERT ON events WHEN NEW.hash IS NULL
+       BEGIN SELECT RAISE(ABORT, 'a ledger is append-only, and each record has a hash'); END""",
+    "CREATE TABLE checkpoints (key TEXT, event INTEGER, body BLOB, PRIMARY KEY (key, event))",
+)
+
+MIGRATIONS: list[Migration] = [_EVENTS, _RUNS, _DEFINITIONS, _CHANCES, _CHAIN]
+
+CHAINED = 5
+"""The first format with hashes and checkpoints."""

@@ -5,19 +5,24 @@ its authority for the rare situations in which it differs from the law.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 
 from rulekit.beliefs import repeats
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Status, Succeeded
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.beliefs.learning import INDUCER, WINDOW
 from rulekit.beliefs.lifecycle import retire
+from rulekit.beliefs.offers import INDUCER
+from rulekit.beliefs.pacing import LONG, is_milestone, latest_uses, steps_at
+from rulekit.engine.numbers.moves import looseness
 from rulekit.engine.verdicts import Finding, Result, judge
 from rulekit.language.facts import Signature
 from rulekit.language.rules import Does
 
+_FEW_MISSES = 8
+
 _Explained = Mapping[Belief, set[tuple[int, Result | str]]]
-"""What each rule foresaw or revealed since its last counterexample, and at which position."""
+"""What each rule foresaw, revealed or measured since its last counterexample, and where."""
 
 
 def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
@@ -25,21 +30,41 @@ def retire_outdone(knowledge: Knowledge, action: Signature, at: int) -> None:
     live = [belief for belief in knowledge.about[action] if belief.is_live]
     if len(live) < 2 or not any(_has_risen(belief, at) for belief in live):
         return
-    explained = _explained(knowledge, live, knowledge.uses[action][-WINDOW:])
-    live.sort(key=lambda belief: (-len(explained[belief]), belief.rule.size))
+    if not any(_may_be_withdrawn(knowledge, belief) for belief in live):
+        return
+    explained = _explained(knowledge, live, latest_uses(knowledge, action))
+    live.sort(key=lambda b: (_vagueness(b), -len(explained[b]), b.rule.size, _staleness(b)))
     _prune(knowledge, live, explained, at)
     # A rule that was patched to fit several laws at once explains more than any one of them.
     _prune(knowledge, sorted(live, key=lambda belief: bool(belief.refutations)), explained, at)
 
 
+def _vagueness(belief: Belief) -> tuple[bool, bool, float]:
+    """A law with a tolerance cannot take the place of a sharper one, unless that has been wrong."""
+    loose = looseness(belief.rule)
+    return loose == inf, bool(belief.rule.shifts and belief.refutations), loose
+
+
+def _staleness(belief: Belief) -> int:
+    """Of two laws with one tolerance, the later was fitted to more."""
+    return -(belief.origin or 0) if looseness(belief.rule) else 0
+
+
 def _has_risen(belief: Belief, at: int) -> bool:
-    """Whether this transition committed a rule, or bore it out after it had been wrong."""
-    is_right_again = bool(belief.refutations) and belief.run == 1 and belief.last_support == at
-    return belief.last_commit == at or is_right_again
+    """Whether this transition committed a rule, or bore it out after it had been wrong.
+
+    In a long ledger, that is seldom news of a rule that holds and fails by turns.
+    """
+    if belief.last_support != at and belief.last_commit != at:
+        return False
+    misses = len(belief.refutations)
+    if at >= LONG and misses > _FEW_MISSES and not is_milestone(misses):
+        return False
+    return belief.last_commit == at or (misses > 0 and belief.run == 1)
 
 
 def _explained(knowledge: Knowledge, beliefs: Sequence[Belief], uses: Sequence[int]) -> _Explained:
-    history = [knowledge.transitions[position] for position in uses]
+    history = steps_at(knowledge, uses)
     found = judge(knowledge.definitions, [belief.rule for belief in beliefs], history)
     explained: _Explained = {belief: set() for belief in beliefs}
     for position, verdicts in zip(uses, found, strict=True):
@@ -52,7 +77,15 @@ def _explained(knowledge: Knowledge, beliefs: Sequence[Belief], uses: Sequence[i
             if verdict.finding is Finding.SUPPORT:
                 shown = (e.atom.name for e in belief.rule.effects if e.does is Does.REVEAL)
                 explained[belief].update((position, name) for name in shown)
+                amounts = _amounts(belief)
+                explained[belief].update((position, f"how far {name} moves") for name in amounts)
     return explained
+
+
+def _amounts(belief: Belief) -> list[str]:
+    """The numbers for which a rule is worth more than a direction. A failed estimate is not."""
+    stated = (shift for shift in belief.rule.shifts if shift.amount is not None)
+    return [shift.atom.name for shift in stated if not (shift.within and belief.refutations)]
 
 
 def _fitted_until(belief: Belief) -> int:

@@ -1,12 +1,13 @@
 """Proposing rules by generalisation, in a world whose things are seen a few at a time."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, permutations
+from itertools import permutations
 
 from rulekit.beliefs.belief import Belief
-from rulekit.beliefs.events import Status
+from rulekit.beliefs.events import Status, Surprised
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.lifecycle import retire
+from rulekit.beliefs.pacing import LONG, broken_since, is_put_off, latest_uses, steps_at
 from rulekit.engine.claims import Claim, discoveries, has_rival
 from rulekit.engine.generalisation import generalise
 from rulekit.engine.verdicts import Finding, Result, Verdict
@@ -27,27 +28,37 @@ def generalisations(
     stated = [effect for b in live if b.name in supported for effect in b.rule.effects]
     is_inert = all(effect.does is Does.REVEAL for belief in live for effect in belief.rule.effects)
     claims = [claim for s in surprises if (claim := _claim(s, step.action)) is not None]
-    claims += (
+    found = [
         claim
         for claim in discoveries(vocabulary, step, may_be_a_look=is_inert)
         if not any(_accounts_for(effect, claim) for effect in stated)
         and not (claim.does is Does.ADD and has_rival(vocabulary, step, knowledge.transitions, at))
-    )
+    ]
+    claims += _paced(knowledge, at, found) if found and at >= LONG else found
     if not claims:
         return []
-    uses = knowledge.uses[step.action.signature][-_WINDOW:]
-    history = [knowledge.transitions[position] for position in uses]
-    return generalise(vocabulary, history, claims, _breaks(live, uses))
+    uses = latest_uses(knowledge, step.action.signature, _WINDOW)
+    return generalise(vocabulary, steps_at(knowledge, uses), claims, _breaks(live, uses))
 
 
 def withdraw_narrower(knowledge: Knowledge, at: int) -> None:
     """Retire each candidate that its author has just replaced with a wider one."""
     action = knowledge.transitions[at].action.signature
     candidates = [b for b in knowledge.about[action] if b.status is Status.CANDIDATE]
+    if all(belief.origin != at for belief in candidates):
+        return
     for new, old in permutations(candidates, 2):
         is_replaced = new.origin == at != old.origin and new.author == old.author and old.is_live
         if is_replaced and entails(new.rule, old.rule):
             retire(knowledge, old, at, f"{new.name} says all that it says", ())
+
+
+def _paced(knowledge: Knowledge, at: int, found: Sequence[Claim]) -> list[Claim]:
+    """In a long ledger, discoveries go on record as surprises do, so that they can be put off."""
+    action, kinds = knowledge.transitions[at].action.signature, [f"shows {c.name}" for c in found]
+    knowledge.add(Surprised(at, tuple(dict.fromkeys(kinds))))
+    pairs = zip(found, kinds, strict=True)
+    return [claim for claim, kind in pairs if not is_put_off(knowledge, action, kind)]
 
 
 def _accounts_for(effect: Effect, claim: Claim) -> bool:
@@ -63,6 +74,6 @@ def _claim(result: Result, action: Fact) -> Claim | bool | None:
 
 def _breaks(beliefs: Sequence[Belief], uses: Sequence[int]) -> list[int]:
     """Where the latest runs of support for an effect ended, as places among the uses."""
-    runs = (b.broken_runs.items() for b in beliefs if b.rule.effects)
-    ends = {position for position, run in chain(*runs) if run > 1 and position in uses}
+    runs = (run for b in beliefs if b.rule.effects for run in broken_since(b, uses[0]))
+    ends = {position for position, run in runs if run > 1 and position in uses}
     return [uses.index(position) for position in sorted(ends)[-2:]]

@@ -5,12 +5,16 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 
 from rulekit import Beliefs, Fact, Gate, InputError, RunError
-from rulekit.beliefs import ledger
+from rulekit.beliefs import database, ledger
+from rulekit.beliefs.encoding import decode, encode
+from rulekit.beliefs.events import Decided, Judged, Spent
 from rulekit.beliefs.migrations import MIGRATIONS
+from rulekit.engine.verdicts import Finding
 from tests.beliefs.doors import OPENS, lived, push, pushes, stories
 
 
@@ -25,6 +29,20 @@ def path(tmp_path):
 def sql(path, *statements):
     with closing(sqlite3.connect(path)) as db, db:
         return [db.execute(statement).fetchall() for statement in statements][-1]
+
+
+def older(path, format):
+    """A ledger with the same records, in a format without hashes."""
+    old = path.with_name("old")
+    sql(
+        old,
+        *(step for migration in MIGRATIONS[:format] for step in migration),
+        f"PRAGMA application_id = {ledger.APPLICATION_ID}",
+        f"PRAGMA user_version = {format}",
+        f"ATTACH '{path}' AS new",
+        "INSERT INTO main.events SELECT id, kind, body FROM new.events",
+    )
+    return old
 
 
 def reopened(path):
@@ -78,11 +96,24 @@ def test_definitions_and_awkward_values_survive(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "event",
+    [
+        Decided(10**40, -(2**63) - 1, "\ud800", "é\u2028\0", {"r": 1}, (1,)),
+        Spent("e", 0, 0, "pay", "pay", "test", {}, float("inf"), False),
+        Judged("r", 1, 0, Finding.SUPPORT, ((("A", "1"), ("B", 1), ("C", Decimal("1e-99"))),)),
+    ],
+)
+def test_an_awkward_record_reads_back(event):
+    assert decode(*encode(event)) == event
+
+
+@pytest.mark.parametrize(
     "statement",
     [
         "UPDATE events SET body = '{}'",
         "DELETE FROM events",
-        "REPLACE INTO events VALUES (1, 'configured', '{}')",
+        "REPLACE INTO events VALUES (1, 'configured', '{}', x'00')",
+        "INSERT INTO events (kind, body) VALUES ('configured', '{}')",
     ],
 )
 def test_the_file_is_append_only(path, statement):
@@ -117,20 +148,29 @@ class TestFormat:
         assert sql(path, "PRAGMA user_version") == [(len(MIGRATIONS),)]
         assert sql(path, "PRAGMA application_id") == [(ledger.APPLICATION_ID,)]
 
+    def test_a_new_file_takes_nothing_from_the_log_of_a_deleted_one(self, path):
+        wal = path.with_name(f"{path.name}-wal")
+        with Beliefs(path) as beliefs:
+            for transition in pushes("+" * 8, start=3):
+                beliefs.record([transition])
+            left = wal.read_bytes()
+        path.unlink()
+        wal.write_bytes(left)
+        with Beliefs(path) as beliefs:
+            assert not list(beliefs)
+        assert sql(path, "SELECT kind FROM events") == [("configured",)]
+
     def test_an_older_file_gets_the_rest(self, path, monkeypatch):
         expected = reopened(path)
         monkeypatch.setattr(ledger, "MIGRATIONS", [*MIGRATIONS, ("CREATE TABLE notes (text)",)])
         assert reopened(path) == expected
         assert sql(path, "SELECT * FROM notes", "PRAGMA user_version") == [(len(MIGRATIONS) + 1,)]
 
-    def test_a_file_from_before_policies_takes_them_and_rules_that_compute(
-        self, tmp_path, monkeypatch
-    ):
-        with monkeypatch.context() as older:
-            older.setattr(ledger, "MIGRATIONS", MIGRATIONS[:2])
-            with Beliefs(path := tmp_path / "l", learn=False) as beliefs:
-                for n in (1, 2):
-                    beliefs.episode(n).record(f"pay({n}e40)", [], ok=False, error="Too much")
+    def test_a_file_from_before_policies_takes_them_and_rules_that_compute(self, tmp_path):
+        with Beliefs(tmp_path / "new", learn=False) as beliefs:
+            for n in (1, 2):
+                beliefs.episode(n).record(f"pay({n}e40)", [], ok=False, error="Too much")
+        path = older(tmp_path / "new", 2)
         with Beliefs(path) as beliefs:
             beliefs.add("policy p { when pay(N) if N > count(coin(_)) }")
             beliefs.add('rule r { when pay(N) if M = N / 8, M > 1 then fails "too much" }')
@@ -139,6 +179,15 @@ class TestFormat:
             assert beliefs.committed() == expected
         assert (len(expected.rules), len(expected.policies)) == (1, 1)
         assert sql(path, "SELECT text FROM definitions") == [(str(expected.policies[0]),)]
+
+    def test_an_older_file_gets_the_hashes_that_it_would_have_had(self, path):
+        assert reopened(old := older(path, 4)) == reopened(path)
+        assert sql(old, "SELECT * FROM events") == sql(path, "SELECT * FROM events")
+
+    def test_a_damaged_older_file_is_not_migrated(self, path):
+        sql(path, "DROP TRIGGER no_update", "UPDATE events SET body = '{' WHERE id = 3")
+        older(path, 4).replace(path)
+        assert_refused(path, "record 3 is damaged")
 
     def test_a_failed_migration_is_undone(self, path, monkeypatch):
         twice = ("CREATE TABLE notes (text)",) * 2
@@ -181,6 +230,11 @@ class TestFormat:
         sql(path, "DROP TRIGGER no_update", "DROP TRIGGER no_delete", damage)
         assert_refused(path, message)
 
+    def test_nothing_is_appended_where_the_last_records_are_missing(self, path):
+        sql(path, "DROP TRIGGER no_delete", "DELETE FROM events WHERE id > 4")
+        with Beliefs(path) as beliefs, pytest.raises(InputError, match="last records are missing"):
+            beliefs.record(pushes("+", start=3))
+
     def test_a_damaged_schema_is_refused(self, path):
         path.write_bytes(path.read_bytes().replace(b"CREATE VIEW", b"CREATE V\xffEW"))
         assert_refused(path, "damaged")
@@ -189,6 +243,36 @@ class TestFormat:
         with pytest.raises(InputError, match="no such ledger"):
             Beliefs(tmp_path / "l", create=False)
         assert not list(tmp_path.iterdir())
+
+
+class TestCheckpoints:
+    @pytest.fixture
+    def file(self, path):
+        with closing(ledger.FileLedger(path, create=False)) as file:
+            with file.writing():
+                file.forget()
+                for event in (2, 4, 6):
+                    file.save(event, {"a": b"%d" % event, f"b/{event}\ud800\0": b""})
+            yield file
+
+    def test_a_key_gives_its_latest_row_up_to_a_record(self, file):
+        found = [file.load("a", event) for event in (1, 2, 5, None)]
+        assert found == [None, (2, b"2"), (4, b"4"), (6, b"6")]
+
+    def test_keys_are_listed_once_across_batches(self, file, monkeypatch):
+        monkeypatch.setattr(ledger, "_BATCH", 1)
+        assert list(file.keys("", 4)) == ["a", "b/2\ud800\0", "b/4\ud800\0"]
+        assert list(file.keys("a", 6)) == ["a"]
+
+    def test_pruning_keeps_the_latest_rows_of_one_key(self, file):
+        with file.writing():
+            file.prune("a", 2)
+        assert (file.load("a", 3), file.load("a", 4)) == (None, (4, b"4"))
+        assert len(list(file.keys("b/", 6))) == 3
+
+    def test_an_older_file_that_is_only_read_has_none(self, path):
+        with closing(ledger.FileLedger(older(path, 4), create=False, migrate=False)) as file:
+            assert (file.load("a", None), list(file.keys("", 9))) == (None, [])
 
 
 class TestTransactions:
@@ -227,7 +311,7 @@ class TestTransactions:
         assert reopened(path) == expected
 
     def test_a_locked_file_is_a_failed_run(self, path, monkeypatch):
-        monkeypatch.setattr(ledger, "_LOCK_TIMEOUT", 0)
+        monkeypatch.setattr(database, "_LOCK_TIMEOUT", 0)
         with Beliefs(path) as beliefs, closing(sqlite3.connect(path)) as other:
             other.execute("BEGIN IMMEDIATE")
             with pytest.raises(RunError, match="locked"):
@@ -245,3 +329,12 @@ class TestTransactions:
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(write, range(4)))
         assert [story["support"] for story in reopened(tmp_path / "l")] == [4]
+
+
+def test_only_a_person_changes_the_marks_on_an_action_and_silence_keeps_them():
+    beliefs, words = Beliefs(learn=False), "type disk action wipe(disk)"
+    beliefs.add(words)
+    beliefs.add(f"{words} is irreversible")
+    beliefs.add(words)
+    beliefs.propose(f"{words} costs 1", author="a model")
+    assert "action wipe(disk) is irreversible\n" in str(beliefs.committed())

@@ -300,3 +300,12 @@ def test_each_change_comes_back_with_its_place_and_reason():
         ),
         ("demoted", "e2", "no condition explains the counterexample"),
     ]
+
+
+@pytest.mark.parametrize(("supports", "versions"), [(20, 11), (300, 9)])
+def test_a_rule_with_a_long_record_is_not_patched_without_end(supports, versions):
+    log = pushes("+" * supports)
+    for n in range(10):
+        log += push(f"x{n}", f"x{n}", f"fault_{n}(@)", opens=False), push(f"y{n}", f"y{n}")
+    log.insert(0, push("first", "first"))
+    assert len(lived(log)["opens"].versions) == versions

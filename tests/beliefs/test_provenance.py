@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulekit import Fact, InputError, parse_rules, why
-from rulekit.beliefs.events import Decided
-from rulekit.beliefs.provenance import Provenance
+from rulekit.beliefs.events import Decided, Observed
 from tests.beliefs.doors import OPENS, lived, push, pushes
 
 LOCKED = "rule locked { when push(D) if locked(D) then fails }"
@@ -105,23 +104,43 @@ STEPS = st.tuples(st.integers(0, 2), st.none() | st.sets(st.sampled_from("abc"),
 
 
 @settings(max_examples=100, derandomize=True, database=None, deadline=None)
-@given(st.lists(STEPS, min_size=5, max_size=30), st.randoms(use_true_random=True))
-def test_independence_is_the_absence_of_a_path(steps, random):
-    """A step is a decision by some rules, or None for a transition. Ask in any order."""
-    provenance, shaped, expected = Provenance(), set(), {}
-    for position, (episode, rules) in enumerate(steps):
-        if rules is None:
-            provenance.add_transition(episode, position)
-            expected |= {(name, position): (name, episode) not in shaped for name in "abc"}
-        else:
-            provenance.add_decision(Decided(episode, 0, "plan", None, dict.fromkeys(rules, 1)))
-            shaped |= {(name, episode) for name in rules}
-        for name, at in random.sample(sorted(expected), min(len(expected), 4)):
-            assert provenance.is_independent(name, at) == expected[name, at]
-    for (name, at), independent in expected.items():
-        assert (
-            ("rule", name) not in nx.ancestors(provenance.graph, ("transition", at))
-        ) == independent
+@given(st.lists(STEPS, min_size=5, max_size=30))
+def test_independence_is_the_absence_of_a_path(steps):
+    """A step is a decision by some rules, or None for a transition."""
+    beliefs = lived([])
+    with beliefs.store.writing() as knowledge:
+        for episode, rules in steps:
+            if rules is None:
+                knowledge.add(Observed(push(episode, "a")))
+            else:
+                knowledge.add(Decided(episode, 0, "plan", None, dict.fromkeys(rules, 1)))
+    provenance, graph = knowledge.provenance, beliefs.provenance()
+    for at in range(len(knowledge.transitions)):
+        ancestors = nx.ancestors(graph, ("transition", at))
+        behind = {name for kind, name in ancestors if kind == "rule"}
+        assert provenance.rules_behind(at) == behind
+        assert provenance.was_decided(at) == bool(ancestors)
+        assert {name for name in "abc" if not provenance.is_independent(name, at)} == behind
+
+
+def test_the_graph_says_what_each_node_is_and_can_be_had_for_one_episode():
+    beliefs = lived(pushes("++"))
+    episode = beliefs.episode("live")
+    episode.predict("push(x)")
+    episode.record("push(x)", ["open(x)"])
+    graph = beliefs.provenance(["live"])
+    assert list(nx.topological_sort(graph)) == [
+        ("rule", "opens"),
+        ("decision", 0),
+        ("transition", 2),
+    ]
+    assert graph.nodes["decision", 0] == {
+        "episode": "live",
+        "step": 0,
+        "action": "push(x)",
+        "purpose": "prediction",
+    }
+    assert graph.edges[("rule", "opens"), ("decision", 0)] == {"version": 1}
 
 
 def test_a_misspelt_influence_is_refused_rather_than_lost():
