@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from rulekit.errors import InputError
+from rulekit.exchange.records import Record
 from rulekit.language.diagnostics import nearest
 from rulekit.language.facts import Fact, Pattern, excerpt, parse_scope
 from rulekit.language.states import UNOBSERVED, State
@@ -15,7 +16,7 @@ from rulekit.language.states import UNOBSERVED, State
 MAX_DIGITS = 1_000
 """In a number that names an episode, a step, a group or an error."""
 
-_KEYS = (
+KEYS = (
     *("episode", "step", "action", "before", "after", "unknown_before", "unknown_after"),
     *("complete_before", "complete_after", "ok", "error", "group", "influenced_by"),
 )
@@ -24,11 +25,12 @@ _LABEL = "a string or a whole number"
 _NOTHING: frozenset[Pattern] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but a frozen one is five times slower to make
 class Line:
     """What a line says. A `step`, `before` or `group` of None is left to its episode.
 
     `imported` identifies the transcript that the line was made from, and `world` its vocabulary.
+    `text` is the record, if it is a native one.
     """
 
     place: str
@@ -44,10 +46,12 @@ class Line:
     influenced_by: tuple[str, ...]
     imported: str | None = None
     world: str | None = None
+    text: str = ""
 
 
-def parse_line(place: str, fields: Any, outcomes: bool) -> Line:
+def parse_line(record: Record, outcomes: bool) -> Line:
     """Without `outcomes`, `after` may be left out. Raises `InputError` naming the place."""
+    place, fields = record.place, record.value
     try:
         _check_keys(fields, outcomes)
         unknown_before = _patterns(fields, "unknown_before")
@@ -65,7 +69,8 @@ def parse_line(place: str, fields: Any, outcomes: bool) -> Line:
             None if error in (None, "") else str(error),
             None if group == "" else group,  # a blank cell does not join episodes
             tuple(_strings(fields, "influenced_by", "rule names") or ()),
-            *_origin(fields),
+            *origin(fields),
+            record.text,
         )
     except InputError as problem:
         raise InputError(f"{place}: {problem}") from None
@@ -74,8 +79,8 @@ def parse_line(place: str, fields: Any, outcomes: bool) -> Line:
 def _check_keys(fields: Any, outcomes: bool) -> None:
     if not isinstance(fields, dict):
         raise InputError(f"expected an object with `episode` and `action`, not {_shown(fields)}")
-    if fields.keys() - _KEYS:
-        _refuse_misspelt(tuple(fields))
+    if fields.keys() - KEYS:
+        refuse_misspelt(tuple(fields))
     for key in ("episode", "action"):
         if fields.get(key) is None:
             others = ", ".join(map(excerpt, [other for other in fields if other != key][:8]))
@@ -88,11 +93,11 @@ def _check_keys(fields: Any, outcomes: bool) -> None:
 
 
 @lru_cache(maxsize=256)
-def _refuse_misspelt(keys: tuple[str, ...]) -> None:
+def refuse_misspelt(keys: tuple[str, ...]) -> None:
     """Other keys are ignored, but ignoring `befor` would silently change what the line says."""
-    absent = tuple(known for known in _KEYS if known not in keys)
+    absent = tuple(known for known in KEYS if known not in keys)
     for key in keys:
-        meant = key not in _KEYS and len(key) < 20 and _resembles(key, absent)
+        meant = key not in KEYS and len(key) < 20 and _resembles(key, absent)
         if meant and key != f"{meant}s":
             raise InputError(f"unknown key {excerpt(key)}; did you mean `{meant}`?")
 
@@ -103,12 +108,12 @@ def _resembles(key: str, absent: tuple[str, ...]) -> str | None:
     return nearest(key, close, cutoff=0.88) if close else None
 
 
-def _origin(fields: dict[str, Any]) -> tuple[str | None, str | None]:
+def origin(fields: dict[str, Any]) -> tuple[str | None, str | None]:
     """A log that `import` did not write may use these two keys for something else."""
-    imported, world = fields.get("imported"), fields.get("world")
+    imported = fields.get("imported")
     if not (isinstance(imported, str) and _TRANSCRIPT.fullmatch(imported)):
         return None, None
-    return imported, world if isinstance(world, str) else None
+    return imported, world if isinstance(world := fields.get("world"), str) else None
 
 
 def _action(fields: dict[str, Any]) -> Fact:

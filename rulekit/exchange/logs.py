@@ -1,50 +1,120 @@
-"""Reading logs of any format: their lines in order, and what each inherits from its episode."""
+"""Reading logs of any format, line by line.
+
+A native log is never held in memory: to go over it twice is to read it twice. A log of another
+format is read once, whole, and its lines are kept.
+"""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Unpack
 
 from rulekit.errors import InputError
+from rulekit.exchange.formats.base import Reading
 from rulekit.exchange.formats.detection import read_file
 from rulekit.exchange.formats.episodes import Namer
 from rulekit.exchange.formats.folders import log_files
 from rulekit.exchange.formats.native import NATIVE
 from rulekit.exchange.formats.options import LogOptions, files_in, reading_of
+from rulekit.exchange.inheritance import Resolver
 from rulekit.exchange.lines import Line
-from rulekit.files import StrPath, display_name, open_text, require_distinct
-from rulekit.language.facts import excerpt
-from rulekit.language.states import State, Transition
+from rulekit.exchange.sources import Source
+from rulekit.files import StrPath, require_distinct
+from rulekit.language.states import Transition
 from rulekit.language.words import count
-
-MAX_BYTES = 500_000_000
-"""In one log, once unpacked."""
 
 _log = logging.getLogger("rulekit")
 
 
-@dataclass(frozen=True, slots=True)
 class Log:
-    """One file's lines. In a native log, each has a digest of the records up to there."""
+    """One file's lines. `format` and `length` are known once it has been read to its end.
 
-    file: str
-    format: str
-    lines: list[tuple[Line, str]]
+    Each later reading gives the same lines as the first, even if the file has grown since.
+    """
+
+    def __init__(self, source: Source, reading: Reading, namer: Namer, outcomes: bool) -> None:
+        self.file, self.format = source.name, NATIVE
+        self.length: int | None = None
+        self._source, self._reading, self._namer, self._outcomes = source, reading, namer, outcomes
+        self._kept: Iterable[Line] = ()
+        self._mark = 0
+
+    def __iter__(self) -> Iterator[Line]:
+        if self.length is None:
+            return self._read()
+        return self._read_again() if self.format == NATIVE else iter(self._kept)
+
+    def _read(self) -> Iterator[Line]:
+        length, mark, may_change = 0, 0, self._source.may_change
+        with self._source.opened() as text:
+            self.format, lines = read_file(text, self._reading, self._namer, self._outcomes)
+            self._kept = () if self.format == NATIVE else lines
+            for line in lines:
+                length += 1
+                if may_change:
+                    mark = hash((mark, line.text))
+                yield line
+        self.length, self._mark = length, mark
+
+    def _read_again(self) -> Iterator[Line]:
+        reading, mark = replace(self._reading, format=NATIVE, unreadable=[]), 0
+        with self._source.opened() as text:
+            _, lines = read_file(text, reading, self._namer, self._outcomes)
+            for line in islice(lines, self.length):
+                mark = hash((mark, line.text))
+                yield line
+        if self._source.may_change and mark != self._mark:
+            raise InputError(f"{self.file}: the log was changed while it was being read")
 
 
-@dataclass(frozen=True, slots=True)
 class Logs:
-    """What one command read. `unreadable` has the problem with each record that it skipped."""
+    """The logs of one command, as if they were one file. Nothing is read before it is iterated.
 
-    files: list[Log]
-    unreadable: tuple[str, ...]
+    `outputs` are the files that the command will write. With `once`, they can be gone over only
+    once, which spares a pipe being copied. A problem raises `InputError` on getting there.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[StrPath],
+        options: LogOptions,
+        *,
+        outcomes: bool = True,
+        outputs: Sequence[StrPath | None] = (),
+        once: bool = False,
+    ) -> None:
+        self._reading, namer = reading_of(options), Namer()
+        files = log_files(paths, self._reading)
+        if outputs:
+            require_distinct([*files, *files_in(options)], outputs)
+        self.files = [Log(Source(path, once), self._reading, namer, outcomes) for path in files]
+        self.total: int | None = None
+        """How many lines there are, once all have been read."""
+
+    @property
+    def unreadable(self) -> tuple[str, ...]:
+        """The problem with each record that was skipped."""
+        return tuple(self._reading.unreadable)
+
+    def __iter__(self) -> Iterator[Line]:
+        for log in self.files:
+            yield from log
+        self.finish()
+
+    def finish(self) -> int:
+        """Check whatever has not been read yet, log what was skipped, and count the lines."""
+        if self.total is None:
+            lengths = (sum(1 for _ in f) if f.length is None else f.length for f in self.files)
+            self.total = sum(lengths)
+            _warn(self.files, self._reading.unreadable)
+        return self.total
 
     def lines(self) -> list[Line]:
-        return [line for log in self.files for line, _ in log.lines]
+        return list(self)
 
     def transitions(self) -> list[Transition]:
-        return list(resolve(self.lines(), {}))
+        return list(map(Resolver(), self))
 
 
 def read_log(
@@ -56,68 +126,12 @@ def read_log(
     as for prediction, a line may leave out `after`, which is then unknown.
     Raises `InputError` with the file, the line and the cause.
     """
-    return read_logs(paths, options, outcomes=outcomes).transitions()
-
-
-def read_logs(
-    paths: Sequence[StrPath],
-    options: LogOptions,
-    *,
-    outcomes: bool = True,
-    outputs: Sequence[StrPath | None] = (),
-) -> Logs:
-    """`outputs` are the files that the command will write. Skipped records are logged."""
-    reading, namer, logs = reading_of(options), Namer(), []
-    files = log_files(paths, reading)
-    if outputs:
-        require_distinct([*files, *files_in(options)], outputs)
-    for path in files:
-        with open_text(path, MAX_BYTES) as stream:
-            name = display_name(path)
-            logs.append(Log(name, *read_file(stream, name, reading, namer, outcomes=outcomes)))
-    _warn(logs, reading.unreadable)
-    return Logs(logs, tuple(reading.unreadable))
-
-
-def resolve(lines: Iterable[Line], earlier: Mapping[str, Transition]) -> Iterator[Transition]:
-    """Make transitions of lines. `earlier` has the last transition of episodes already begun."""
-    latest = dict(earlier)
-    places = Counter({episode: last.step + 1 for episode, last in earlier.items()})
-    for line in lines:
-        episode = str(line.episode)
-        previous = latest.get(episode)
-        latest[episode] = Transition(
-            line.episode,
-            places[episode] if line.step is None else line.step,
-            _before(line, previous),
-            line.action,
-            line.after,
-            line.ok,
-            line.error,
-            _group(line, previous),
-            line.influenced_by,
-        )
-        places[episode] += 1
-        yield latest[episode]
-
-
-def disorder(transitions: Iterable[Transition]) -> str | None:
-    """A note on the first step whose number does not rise: a shuffled log, or a reused name."""
-    steps: dict[str, int] = {}
-    for transition in transitions:
-        episode, step = str(transition.episode), transition.step
-        if episode in steps and step <= steps[episode]:
-            return (
-                f"in episode {excerpt(episode)}, step {step} follows step {steps[episode]}; "
-                "lines count in the order written, and one name is one episode"
-            )
-        steps[episode] = step
-    return None
+    return Logs(paths, options, outcomes=outcomes, once=True).transitions()
 
 
 def _warn(logs: Sequence[Log], unreadable: Sequence[str]) -> None:
     """Say what gave no line, unless nothing did: the caller then has an empty log to speak of."""
-    empty = [log.file for log in logs if not log.lines and log.format != NATIVE]
+    empty = [log.file for log in logs if not log.length and log.format != NATIVE]
     if 0 < len(empty) < len(logs):
         others = f", nor in {count(len(empty) - 1, 'other file')}" if empty[1:] else ""
         _log.warning("found no action in %s%s", empty[0], others)
@@ -125,27 +139,3 @@ def _warn(logs: Sequence[Log], unreadable: Sequence[str]) -> None:
         _log.warning("%s", problem)
     if unreadable:
         _log.warning("skipped %s", count(len(unreadable), "unreadable record"))
-
-
-def _before(line: Line, previous: Transition | None) -> State:
-    if previous and line.before == previous.after:
-        return previous.after  # one copy in memory
-    if line.before is not None:
-        return line.before
-    state = previous.after if previous else State()
-    if line.unknown_before:
-        return replace(state, unknown=state.unknown | line.unknown_before)
-    return state
-
-
-def _group(line: Line, previous: Transition | None) -> str | int | None:
-    """An episode in two groups would count twice in the gate."""
-    if previous is None:
-        return line.group
-    if line.group is not None and str(line.group) != str(previous.group):
-        was = "no group" if previous.group is None else f"group {excerpt(str(previous.group))}"
-        raise InputError(
-            f"{line.place}: episode {excerpt(str(line.episode))} began in {was}; "
-            "give `group` on an episode's first line, and each episode a name of its own"
-        )
-    return previous.group

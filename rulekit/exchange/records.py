@@ -5,9 +5,9 @@ JSON Lines, one JSON array and pretty-printed objects are all just records with 
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal, DecimalException
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, Protocol
 
 from rulekit.errors import InputError
 from rulekit.files import UNDECODABLE
@@ -19,6 +19,7 @@ MAX_RECORD = 16_000_000
 MAX_DEPTH = 100
 """Levels of brackets in one record, its own included."""
 
+_BLOCK = 1 << 18  # characters read at a time, while each record is a line
 _SPACE = re.compile(r"[\s\ufeff]*+")  # joined files have a BOM in the middle
 _TOO_DEEP = f"brackets nest deeper than the limit of {MAX_DEPTH}"
 _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
@@ -44,17 +45,23 @@ class Record(NamedTuple):
     array: int = 0
 
 
-def read_records(stream: TextIO, name: str) -> Iterator[Record]:
-    """Raises `InputError` naming the bad line."""
-    for record in scan_records(stream, name, recover=False):
-        if isinstance(record, InputError):
-            raise record
-        yield record
+class Readable(Protocol):
+    def read(self, size: int, /) -> str:
+        """That many characters, or fewer at the end."""
 
 
-def scan_records(stream: TextIO, name: str, *, recover: bool) -> Iterator[Record | InputError]:
-    """A problem takes the place of its record. Without `recover` it is the last thing given."""
-    reader = _Reader(stream, name)
+LineReader = Callable[[str, str], Any]
+"""Given a place and a line of text, the value of the one record that it is, or None to decline."""
+
+
+def scan_records(
+    stream: Readable, name: str, *, recover: bool, shortcut: LineReader | None = None
+) -> Iterator[Record | InputError]:
+    """A problem takes the place of its record. Without `recover` it is the last thing given.
+
+    The `shortcut` is offered each record that starts a line, and what it returns is the value.
+    """
+    reader = _Reader(stream, name, shortcut)
     while True:
         try:
             yield from reader.records()
@@ -69,8 +76,8 @@ def scan_records(stream: TextIO, name: str, *, recover: bool) -> Iterator[Record
 class _Reader:
     """Keeps more than a whole record's worth of text ahead, so that none is ever cut in two."""
 
-    def __init__(self, stream: TextIO, name: str) -> None:
-        self._stream, self._name = stream, name
+    def __init__(self, stream: Readable, name: str, shortcut: LineReader | None) -> None:
+        self._stream, self._name, self._shortcut = stream, name, shortcut
         self._text, self._at, self._line = "", 0, 1
         self._exhausted = False
         self._records, self._last_line = 0, 0
@@ -85,7 +92,11 @@ class _Reader:
         )
 
     def records(self) -> Iterator[Record]:
-        while self._in_array or self.peek():
+        while True:
+            if self._shortcut and not self._in_array:
+                yield from self.lines(self._shortcut)
+            if not (self._in_array or self.peek()):
+                return
             if not self._in_array and not self.take("["):
                 yield self.record()
                 self.take(",")
@@ -99,6 +110,31 @@ class _Reader:
                 if not self.take(",") and self.peek() not in ("]", ""):
                     raise self.error("expected `,` or `]` before this")
             self._in_array = False
+
+    def lines(self, shortcut: LineReader) -> Iterator[Record]:
+        """Records that are whole lines, for as long as the shortcut takes them."""
+        first = self._records
+        while True:
+            text, at = self._text, self._at
+            start = _SPACE.match(text, at).end()  # type: ignore[union-attr]
+            line = self._line + text.count("\n", at, start)
+            if line == self._last_line and start < len(text):
+                break
+            if (end := text.find("\n", start, at + MAX_RECORD)) < 0:
+                if self._exhausted or self._has(_BLOCK):
+                    break
+                self._read(_BLOCK)
+                continue
+            place, written = f"{self._name}:{line}", text[start:end].rstrip()
+            if not written.endswith("}") or (value := shortcut(place, written)) is None:
+                break
+            self._records += 1
+            self._line = self._last_line = line
+            self._start = start
+            self._at = self._sound = start + len(written)
+            yield Record(place, value, written)
+        if self._records > first:
+            self.take(",")
 
     def recover(self) -> bool:
         """Go to the next line that can start a record. True if others shared the bad one's line."""
@@ -192,10 +228,13 @@ class _Reader:
 
     def _fill(self) -> None:
         if not self._exhausted and not self._has(MAX_RECORD):
-            more = self._stream.read(MAX_RECORD + 1)
-            self._exhausted = not more
-            self._text = self._text[self._at :] + more
-            self._at = self._start = self._sound = 0
+            self._read(MAX_RECORD + 1)
+
+    def _read(self, size: int) -> None:
+        more = self._stream.read(size)
+        self._exhausted = len(more) < size
+        self._text = self._text[self._at :] + more
+        self._at = self._start = self._sound = 0
 
     def _advance(self, to: int) -> None:
         self._line += self._text.count("\n", self._at, to)

@@ -1,65 +1,103 @@
 """Which lines a ledger has had already. Counting one counterexample twice can demote a rule."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import hashlib
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 
 from rulekit.beliefs.events import Imported
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.exchange.formats.episodes import SUFFIX, digests
+from rulekit.exchange.formats.episodes import SUFFIX, UNSETTLED, first_digest, next_digest
+from rulekit.exchange.latest import Latest
 from rulekit.exchange.lines import Line
-from rulekit.exchange.logs import Log
-
-_Strand = dict[int, str]
-"""Lines that can grow only at their end: for each, its position in the file and its digest."""
+from rulekit.exchange.logs import Log, Logs
+from rulekit.language.states import State
 
 
-def take_new_lines(knowledge: Knowledge, logs: Sequence[Log]) -> list[Line]:
-    """Note the logs in the ledger, and return the lines that it has not had, in order.
+@dataclass(slots=True)
+class _Strand:
+    """Lines that can grow only at their end: a transcript, or the native lines of a file."""
 
-    A native log may have grown since, and so may each transcript, whose new steps then continue
-    the episode that the ledger has.
+    digest: str = ""
+    """Of them all. As in `episodes.digests`, the lines after the `settled` ones add nothing."""
+    length: int = 0
+    settled: int = 0
+    matches: tuple[tuple[int, str], ...] = ()
+    """The lengths at which its digest is one that the ledger has, each with that digest."""
+    known: int = 0
+    episode: str | None = None
+    """The ledger's name for it, if it is a transcript that has grown."""
+
+    def extend(self, digest: str, seen: Container[str], *, is_settled: bool = True) -> None:
+        self.length += 1
+        if digest in seen:
+            self.matches += ((self.length, digest),)
+        if is_settled:
+            self.digest, self.settled = digest, self.length
+
+
+_Strands = dict[str | int | None, _Strand]
+"""A file's native lines under None, and then its transcripts by episode."""
+
+
+class Novelty:
+    """The lines that are new to a ledger. Making one checks every line, before that is opened.
+
+    A native log may have grown since it was taken in, and so may each transcript, whose new steps
+    then continue the episode that the ledger has.
     """
-    seen = {imported.digest for imported in knowledge.imports}
-    episodes = {episode[-SUFFIX:]: episode for episode in knowledge.latest}
-    split = [(log, *_strands(log)) for log in logs]
-    # A transcript that is here in full has not grown into another that starts like it.
-    unfinished = seen - {_last(each) for _, _, transcripts in split for each in transcripts}
-    new: list[Line] = []
-    for log, native, transcripts in split:
-        lines = {at: log.lines[at][0] for at in _take(knowledge, log, native, seen)}
-        for strand in transcripts:
-            known = {d for d in strand.values() if d in unfinished} | {_last(strand)} & seen
-            begun = [episodes.get(d[:SUFFIX]) for d in strand.values() if d in known]
-            episode = next(filter(None, reversed(begun)), None)
-            for at in _take(knowledge, log, strand, known):
-                line = log.lines[at][0]
-                lines[at] = replace(line, episode=episode, step=None) if episode else line
-        new += (lines[at] for at in sorted(lines))
-    return new
+
+    def __init__(self, logs: Logs) -> None:
+        self._files = {log: _strands(log, ()) for log in logs.files}
+        logs.finish()
+
+    def note_in(self, knowledge: Knowledge) -> int:
+        """Note the logs in the ledger, and return how many of their lines it has had already."""
+        seen = {imported.digest for imported in knowledge.imports}
+        for log, strands in self._files.items() if seen else ():
+            if any(each.length and each.digest not in seen for each in strands.values()):
+                self._files[log] = _strands(log, seen)
+        every = [(log, *pair) for log, strands in self._files.items() for pair in strands.items()]
+        # A transcript that is here in full has not grown into another that starts like it.
+        whole = {strand.digest for _, name, strand in every if name is not None}
+        episodes = cache(lambda: {episode[-SUFFIX:]: episode for episode in knowledge.latest})
+        for log, name, strand in every:
+            if not strand.length or strand.digest in seen:
+                strand.known = strand.length
+                continue
+            for length, digest in strand.matches:
+                if length <= strand.settled and digest not in whole:
+                    strand.known = length
+                    if name is not None:
+                        strand.episode = episodes().get(digest[:SUFFIX], strand.episode)
+            knowledge.add(Imported(log.file, strand.length, strand.digest))
+        return sum(strand.known for _, _, strand in every)
+
+    def __iter__(self) -> Iterator[Line]:
+        """The new lines in order, after `note_in`."""
+        for log, strands in self._files.items():
+            known = {name: strand.known for name, strand in strands.items()}
+            for line in log if sum(known.values()) != log.length else ():
+                name = line.episode if line.imported else None
+                if known.get(name):
+                    known[name] -= 1
+                elif name in strands and (episode := strands[name].episode):
+                    yield replace(line, episode=episode, step=None)
+                else:
+                    yield line
 
 
-def _strands(log: Log) -> tuple[_Strand, list[_Strand]]:
-    """The native lines of a file, and each of its transcripts."""
-    native: _Strand = {}
-    transcripts: dict[str | int, dict[int, Line]] = {}
-    for at, (line, digest) in enumerate(log.lines):
-        if line.imported:
-            transcripts.setdefault(line.episode, {})[at] = line
-        else:
-            native[at] = digest
-    return native, [
-        dict(zip(lines, digests(list(lines.values())), strict=True))
-        for lines in transcripts.values()
-    ]
-
-
-def _take(knowledge: Knowledge, log: Log, strand: _Strand, seen: set[str]) -> list[int]:
-    """The positions after the last one that was seen."""
-    known = max((n for n, digest in enumerate(strand.values(), 1) if digest in seen), default=0)
-    if known < len(strand):
-        knowledge.add(Imported(log.file, len(strand), _last(strand)))
-    return list(strand)[known:]
-
-
-def _last(strand: _Strand) -> str:
-    return next(reversed(strand.values()))
+def _strands(log: Log, seen: Container[str]) -> _Strands:
+    strands: _Strands = {None: _Strand()}
+    records, latest = hashlib.sha256(), Latest()
+    for line in log:
+        records.update(line.text.encode())
+        if not line.imported:
+            strands[None].extend(records.hexdigest(), seen)
+            continue
+        state, digest = latest.get(repr(line.episode)) or (State(), first_digest(line))
+        strand = strands.setdefault(line.episode, _Strand(digest))
+        digest = next_digest(digest, state, line)
+        strand.extend(digest, seen, is_settled=line.error != UNSETTLED)
+        latest[repr(line.episode)] = line.after, digest
+    return strands

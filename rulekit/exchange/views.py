@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rulekit.errors import InputError
+from rulekit.exchange.inheritance import Resolver
 from rulekit.exchange.logs import Logs
 from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import Fact, all_about, excerpt, format_value
@@ -43,7 +44,9 @@ class Listing:
 
 def episodes_in(logs: Logs) -> list[Listing]:
     episodes: dict[str, Listing] = {}
-    for line, step in zip(logs.lines(), logs.transitions(), strict=True):
+    resolve = Resolver()
+    for line in logs:
+        step = resolve(line)
         name = str(step.episode)
         episodes.setdefault(name, Listing(name, line.place, [])).steps.append(step)
     return list(episodes.values())

@@ -232,12 +232,12 @@ def test_a_mapping_file_overrides_the_defaults(tmp_path):
         ('errors = ["("]', "no regular expression"),
         ('today = "May"', "must be a date"),
         ("group = 1", "name of a key"),
-        ("ids = [", "not TOML"),
+        ("ids = [", "not valid TOML"),
     ],
 )
 def test_a_bad_mapping_file_is_explained(tmp_path, text, message):
     (tmp_path / "m.toml").write_text(text)
-    with pytest.raises(InputError, match=f"m.toml: .*{message}"):
+    with pytest.raises(InputError, match=f"m.toml(:1)?: .*{message}"):
         Mapping.load(tmp_path / "m.toml")
 
 

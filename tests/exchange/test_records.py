@@ -3,12 +3,13 @@
 import gzip
 import io
 import json
-import os
 
 import pytest
 
 from rulekit import InputError, read_log
-from rulekit.exchange import logs, records
+from rulekit.exchange import records
+from rulekit.exchange.formats import detection
+from tests.exchange.talk import chat
 
 RECORDS = [
     {"episode": "é", "before": ["鍵(a)"], "action": 'say("\u2028 ] }")', "after": ["p(1.5)"]},
@@ -117,20 +118,17 @@ def test_no_record_is_cut_where_the_buffer_ends(read, monkeypatch, separator):
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_an_oversized_file_is_refused_before_any_line_is_parsed(read, monkeypatch, pack):
-    monkeypatch.setattr(logs, "MAX_BYTES", 1000)
-    monkeypatch.setattr(records, "MAX_RECORD", 100)
-    assert len(read(pack(f"{GOOD:<99}\n".encode() * 10))) == 10
+def test_only_a_log_that_is_held_in_memory_has_a_limit(read, monkeypatch, pack):
+    monkeypatch.setattr(detection, "MAX_BYTES", 1000)
+    assert len(read(pack(f"{GOOD}\n".encode() * 100))) == 100
+    talk = json.dumps(chat()[:3])
+    assert read(pack(f"{talk:<1000}".encode()))
     with pytest.raises(InputError, match="log: larger than the limit of 1,000 bytes"):
-        read(pack(b"?" * 1001))
+        read(pack(f"{talk:<1001}".encode()))
 
 
 def test_an_oversized_pipe_is_refused(monkeypatch):
-    monkeypatch.setattr(logs, "MAX_BYTES", 1000)
-    reader, writer = os.pipe()
-    with open(writer, "w") as stream:
-        stream.write(f"{GOOD}\n" * 30)
-    with open(reader, "rb") as stream:
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream))
-        with pytest.raises(InputError, match="<stdin>: larger than the limit of 1,000 bytes"):
-            read_log("-")
+    monkeypatch.setattr(detection, "MAX_BYTES", 1000)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(json.dumps(chat() * 9).encode())))
+    with pytest.raises(InputError, match="<stdin>: larger than the limit of 1,000 bytes"):
+        read_log("-")

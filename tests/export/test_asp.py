@@ -64,6 +64,14 @@ def as_shown(prediction, violated=()):
         "error": {symbol(error) for error in [prediction.error] if error},
         "add": set(map(term, prediction.add)),
         "remove": set(map(term, prediction.remove)),
+        **{
+            way: {
+                term(Pattern(t.atom.name, t.atom.args))
+                for t in prediction.trends
+                if t.moves.value == way
+            }
+            for way in ("rises", "falls")
+        },
         "rule": set(map(symbol, prediction.rules)),
         "violates": {symbol(violation.policy.name) for violation in violated},
     }
@@ -76,7 +84,10 @@ def agree(program, cases):
     assert all(omission.part for omission in result.omissions)
     expected = list(map(as_shown, predict_each(program, cases), violations(program, cases)))
     for case, shown in zip(cases, expected, strict=True):
-        assert answer(result.text, *case) == shown, f"{program}\n{case}"
+        found = answer(result.text, *case)
+        stated = {symbol(rule.name) for rule in program.rules if rule.chance}
+        assert found.pop("chance", set()) == stated & shown.get("rule", set())
+        assert found == shown, f"{program}\n{case}"
     return Counter(name for shown in expected for name in shown)
 
 
@@ -158,6 +169,53 @@ def test_generated_arithmetic_and_policies_agree(values):
         random = Random(f"{values}{seed}")
         seen += agree(Accountant(random, values).program(), cases_for(random, values))
     assert seen.keys() >= {"ok", "add", "rule", "violates"}, seen
+
+
+@pytest.mark.parametrize("values", [[1, 2, -3], [0, 2, "a"]])
+def test_generated_numeric_effects_and_chances_agree(values):
+    seen = Counter()
+    for seed in range(SEEDS):
+        program, log = generators.gamble(Random(f"{values}{seed}"), values, size=4, divides=False)
+        seen += agree(program, [(step.before, step.action) for step in log])
+    assert seen.keys() >= {"add", "remove", "rises", "falls"}, seen
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        ("n(_) rises within 1.5", "n(_) falls by 1"),
+        ("n(_) rises within 1.5", "n(_) falls by 2"),
+        ("n(_) falls chance >= 0.7", "n(_) rises by 1 within 0.5 chance >= 0.6"),
+        ("n(_) rises", "n(high)"),
+        ('fails "full" chance >= 0.7', "succeeds chance >= 0.8"),
+        ("p chance >= 0.7", "not p", "p, q chance >= 0.5"),
+    ],
+)
+def test_conflicts_are_settled_alike(results):
+    rules = (f"rule r{i} {{ when a then {result} }}" for i, result in enumerate(results))
+    assert agree(parse_rules("\n".join(rules)), [(State.of(["n(5)"]), Fact("a"))])["rule"] == 1
+
+
+def test_the_marks_on_the_action_are_shown():
+    program = parse_rules("action wipe(any) is irreversible costs 2.5  action ship costs 5")
+    text = export(program, "asp").text
+    marks = {"irreversible": {symbol("wipe")}, "cost": {symbol("2.5")}}
+    assert answer(text, State(), Fact("wipe", ("disk",))) == marks
+    assert answer(text, State(), Fact("ship")) == {"cost": {symbol(5)}}
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("then n(_) rises by 0.5", "no decimals"),
+        ("then n(_) becomes X / 2", "rounds, for `X / 2`"),
+        ("then n(_) rises within 1e999999999", "32 bits"),
+        ("if Y = X + 1 then n(Y, _) rises", "computed value"),
+    ],
+)
+def test_a_numeric_effect_that_clingo_cannot_hold_is_left_out(body, reason):
+    (omission,) = export(parse_rules(f"rule r {{ when a(X) {body} }}"), "asp").omissions
+    assert reason in omission.reason
 
 
 def test_the_clingo_command_runs_an_export_on_the_state_in_its_header(rulekit):

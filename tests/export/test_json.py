@@ -16,6 +16,8 @@ from tests.export.test_asp import Accountant
 EVERYTHING = """
 type thing "A \\"thing\\"."  type size is number = 1 | 2.50 | -1e400  type 鍵 is thing
 fluent hot(thing) is hidden  fluent at(one any)  action put(thing, any) "Put it."
+action burn(any) is irreversible and costs 2.5  fluent heat(any, number)
+rule s { when burn(X) then heat(X, _) rises, heat(0, _) becomes X / 3 within 0.1 chance >= 0.6 }
 derive cold(X) "Not hot." { if thing(X), not hot(X) }
 goal warm { if hot(_) unless cold(_) }
 policy slow "Wait." { when put(X, D) if days(D, "2024-01-01") / 2 > -D requires known hot(X) }
@@ -53,6 +55,11 @@ def node(data):
     }[data.get("kind", "fact")]()
 
 
+def shift(data):
+    atom, amount = node({**data, "kind": "fact"}), data["amount"] and node(data["amount"])
+    return nodes.Shift(atom, nodes.Moves(data["kind"]), amount, node(data["within"]))
+
+
 def item(make, data, **more):
     fields = {key: data[key] for key in data.keys() - {"text", "evidence"}}
     for key in fields.keys() & {"members", "conditions", "requires", "effects"}:
@@ -61,6 +68,11 @@ def item(make, data, **more):
         fields[key] = node(data[key])
     if "parameters" in fields:
         fields["parameters"] = tuple(Parameter(p["type"], p["one"]) for p in data["parameters"])
+    if "shifts" in fields:
+        fields["shifts"] = tuple(map(shift, data["shifts"]))
+        fields["chance"] = data["chance"] and nodes.Chance(**data["chance"])
+    if "irreversible" in fields:
+        fields["is_irreversible"] = fields.pop("irreversible")
     if fields.get("outcome"):
         fields["outcome"] = data["outcome"] == "succeeds"
     return make(**fields, **more)

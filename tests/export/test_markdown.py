@@ -26,6 +26,10 @@ def markdown(text):
         ("unless p unless q unless r, s then fails", "unless `p` or `q`, and unless `r` and `s`."),
         ("requires p then q", "`a(D)` fails unless `p`. `a(D)` makes `q` true if `p`."),
         ("if (D - 1) * 2 >= -D then fails", "if (`D` minus `1`) times `2` is at least minus `D`."),
+        ("then n(D, _) rises, m(_) becomes D", "`a(D)` raises `n(D, _)` and sets `m(_)` to `D`."),
+        ("then n(_) falls by 2 * D within 0.5", "lowers `n(_)` by `2 * D` (give or take 0.5)."),
+        ("then fails chance >= 0.8", "`a(D)` fails. This holds at least 80% of the time."),
+        ("then p chance >= 0.7, about 0.855", "70% of the time, and probably about 85.5%."),
         ("if known max(N for p(N)) < D then fails", "of `N` known so far (where `p(N)`) is less"),
     ],
 )
@@ -109,3 +113,11 @@ def test_a_users_text_stays_text(text):
     spans = [child.content for child in item.children if child.type == "code_inline"]
     assert spans == ["a", literal, f"p({literal})", "r"]
     assert text.replace("\n", "\\n") in "".join(child.content for child in item.children[-3:])
+
+
+def test_risky_actions_come_before_the_rules():
+    text = markdown("action wipe is irreversible costs 5  action ship is costly  action look")
+    assert (
+        "## Risky actions\n\n- `wipe` cannot be undone and costs 5.\n- `ship` is costly.\n\n"
+        in text
+    )

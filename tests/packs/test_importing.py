@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from rulekit import Beliefs, InputError, run, why
-from rulekit.beliefs.trust import is_on_trust
 from rulekit.exchange.packs import Pack, import_pack
 from tests.beliefs.doors import OPENS, events, lived, push, pushes
 from tests.packs.packing import POLICY, earned, written
@@ -38,7 +37,7 @@ def test_the_whole_ledger_is_evidence():
 )
 def test_trust_ends_at_the_first_counterexample_even_if_it_is_explained(script, story):
     beliefs, _ = imported(earned("++++++"), trust=True)
-    assert is_on_trust(beliefs["opens"])
+    assert beliefs["opens"].is_on_trust
     beliefs.record(pushes(script))
     assert events(beliefs["opens"]) == story
     assert beliefs.committed().rules == ()
@@ -48,7 +47,7 @@ def test_trust_ends_at_the_first_counterexample_even_if_it_is_explained(script, 
 def test_after_narrowing_only_the_gate_can_keep_a_rule_committed(shaped, status):
     beliefs, _ = imported(written(), trust=True)
     beliefs.record([push(e, e, influenced_by=shaped) for e in "ab"] + pushes("j"))
-    assert (beliefs["opens"].status, is_on_trust(beliefs["opens"])) == (status, False)
+    assert (beliefs["opens"].status, beliefs["opens"].is_on_trust) == (status, False)
 
 
 @pytest.mark.parametrize("script", ["-", "+j", "-+", "++-", "----"])

@@ -1,11 +1,12 @@
 """Renaming and merging."""
 
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
 
-from rulekit import InputError, parse_rules
-from rulekit.exchange.packs import Pack, merge_packs, rename_pack
+from rulekit import Beliefs, InputError, parse_rules
+from rulekit.exchange.packs import Pack, import_pack, merge_packs, rename_pack
 from tests.beliefs.doors import OPENS
 from tests.packs.packing import POLICY, earned, written
 
@@ -125,3 +126,30 @@ def test_what_a_conflict_does_not_touch_is_merged():
     second = written(f"{BIG.format('wide')} {USES_BIG} {OPENS} {POLICY}")
     merged = merge_packs(written(BIG.format("tall")), second).pack
     assert merged.program == parse_rules(f"{BIG.format('tall')} {OPENS} {POLICY}")
+
+
+def test_renaming_reaches_numeric_effects_and_keeps_chances_and_marks():
+    text = """action {act}(any) is irreversible and costs 5
+        rule r {{ when {act}(X) then {n}(X, _) falls by sum(F for {fee}(F)) chance 80% }}"""
+    pack = written(text.format(act="pay", n="balance", fee="fee"))
+    renamed = rename_pack(pack, {"balance": "funds", "fee": "toll"}, actions={"pay": "spend"})
+    assert renamed.program == parse_rules(text.format(act="spend", n="funds", fee="toll"))
+
+
+def test_a_shared_rule_has_the_chance_of_its_strongest_record():
+    guess, tried = (written(f"{OPENS.rstrip()[:-1]} chance >= {p} }}") for p in (0.9, 0.7))
+    tried = replace(tried, records=earned("+++").records)
+    for packs in ((guess, tried), (tried, guess)):
+        merge = merge_packs(*packs)
+        assert (merge.conflicts, merge.pack.program.rules) == ((), tried.program.rules)
+
+
+def test_an_action_keeps_the_graver_of_its_marks():
+    marks = ("costs 5", "is irreversible and costly", "")
+    packs = [written(f"action push(any) {mark} {OPENS}") for mark in marks]
+    merge, beliefs = merge_packs(*packs), Beliefs(learn=False)
+    assert merge.conflicts == ()
+    assert merge.pack.program.vocabulary.actions["push"].marks == "is irreversible and costs 5"
+    for pack in (merge.pack, *packs):
+        import_pack(pack, beliefs)
+    assert Pack.from_ledger(beliefs).program.vocabulary == merge.pack.program.vocabulary

@@ -1,7 +1,6 @@
 """A mapping file: where a user's tools depart from the defaults."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import date
@@ -9,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
+from rulekit.documents import parse_toml
 from rulekit.errors import InputError
 from rulekit.exchange.calls.names import snake_case
 from rulekit.files import StrPath, display_name, read_text
@@ -45,10 +45,7 @@ class Mapping:
     @classmethod
     def load(cls, path: StrPath) -> "Mapping":
         """Raises `InputError` naming the file and the key."""
-        try:
-            settings = tomllib.loads(read_text(path, _MAX_CHARACTERS))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{display_name(path)}: this is not TOML: {error}") from None
+        settings = parse_toml(read_text(path, _MAX_CHARACTERS), display_name(path))
         try:
             return cls(**{key: _setting(key, value) for key, value in settings.items()})
         except InputError as error:
@@ -106,7 +103,7 @@ def _setting(key: str, value: Any) -> Any:
     for text in texts if key.endswith("errors") else ():
         try:
             re.compile(text)
-        except re.error as error:
+        except (re.error, ValueError, OverflowError, RecursionError) as error:
             raise InputError(
                 f"in `{key}`, {excerpt(text)} is no regular expression: {error}"
             ) from None

@@ -8,9 +8,10 @@ from typing import Any
 
 from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.names import is_named_after, only_reads, snake_case
+from rulekit.language.words import uncoloured
 
 _OPENING = re.compile(
-    r"[^\w#/]*(?:(?:tool |mcp )?(?:error|exception|failed|failure|fatal)\b"
+    r"[^\w#/]*+(?:(?:tool |mcp )?(?:error|exception|failed|failure|fatal)\b"
     r"(?! (?:rate|count|log|handling|test|mode|report)s?\b)"
     r"|(?-i:[\w.]*[a-z](?:Error|Exception))\b|traceback \(most recent call last\)"
     r"|an error occurred|tool_use_error>|(?:permission|access) denied)"
@@ -37,11 +38,12 @@ _CHANNEL = {
         re.IGNORECASE,
     ),
 }
-_PARTICULAR = re.compile(r"""(?<!\w)(['"`]).*?\1|[^\s,;]*[\d@/][^\s,;]*""")
+_PARTICULAR = re.compile(r"""(?<!\w)(['"`]).*?\1|[^\s,;\d@/]{0,200}+[\d@/][^\s,;]*""")
 _TAG = re.compile(r"</?\w*error>")
 _NAMED = re.compile(r"""(?<!\w)(['"`])\S*?\1|(?<!\S)\S*/\S*""")
 _VETO = re.compile(r"Vetoed: [^\n]{1,200} was not run\b")
 _MAX_KIND = 80
+_MAX_LABEL = 200  # labels can be split in many ways, and a failing `fullmatch` tries them all
 _MAX_DIGITS = 100
 _ERROR_FIELDS = ("error", "errors", "is_error")
 _WORDING_FIELDS = (
@@ -70,9 +72,10 @@ def tells_of_a_veto(text: str) -> bool:
 
 def kind_of_error(message: str) -> str:
     """The message without its particulars, so that errors of one cause are of one kind."""
-    lines = [line for line in _TAG.sub("", message).strip().splitlines() if line.strip()] or [""]
+    plain = _TAG.sub("", uncoloured(message))
+    lines = [line for line in plain.strip().splitlines() if line.strip()] or [""]
     line = lines[-1] if lines[0].startswith("Traceback") else lines[0]
-    if _LABEL.fullmatch(line.rstrip()):
+    if len(line.rstrip()) <= _MAX_LABEL and _LABEL.fullmatch(line.rstrip()):
         line = " ".join(lines[:2])
     for kind, pattern in _CHANNEL.items():
         if pattern.search(_NAMED.sub("_", line)):
@@ -87,7 +90,7 @@ def kind_of_error(message: str) -> str:
 
 def _message(content: Any) -> str | None:
     if isinstance(content, str):
-        return content if _OPENING.match(content) else None
+        return content if _OPENING.match(uncoloured(content)) else None
     if not isinstance(content, dict):
         return None
     fields = _folded(content)

@@ -27,13 +27,18 @@ def conditions_of(block: Block) -> tuple[Condition, ...]:
     return (*block.conditions, *(block.requires if isinstance(block, Rule | Policy) else ()))
 
 
+def consulted_by(block: Block) -> tuple[Condition, ...]:
+    """Its conditions, and the amounts of its numeric effects."""
+    return block.consulted if isinstance(block, Rule) else conditions_of(block)
+
+
 def facts_in(block: Block) -> Iterator[Atom]:
     """Every fact that it reads, changes or derives."""
     if isinstance(block, Derivation):
         yield block.head
-    yield from atoms_in(conditions_of(block))
+    yield from atoms_in(consulted_by(block))
     if isinstance(block, Rule):
-        yield from (effect.atom for effect in block.effects)
+        yield from block.affected
 
 
 def added_by(rule: Rule) -> list[Atom]:

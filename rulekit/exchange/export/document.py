@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from rulekit.exchange.export.result import Export
@@ -20,6 +21,7 @@ from rulekit.language.rules import (
     Operation,
     Policy,
     Rule,
+    Shift,
     Unless,
     Variable,
 )
@@ -39,7 +41,7 @@ def write(source: Source) -> Export:
         "rulekit_rules": FORMAT,
         "types": [_type(kind) for kind in vocabulary.types.values()],
         "fluents": [_declaration(fluent) for fluent in vocabulary.fluents.values()],
-        "actions": [_declaration(action) for action in vocabulary.actions.values()],
+        "actions": [_action(action) for action in vocabulary.actions.values()],
         "derivations": [{"head": _atom(d.head), **_block(d)} for d in program.derivations],
         "goals": [{"name": goal.name, **_block(goal)} for goal in program.goals],
         "policies": [_about_an_action(policy) for policy in program.policies],
@@ -62,6 +64,10 @@ def _declaration(item: Declaration) -> _Json:
     return {"name": item.name, **_described(item), "parameters": parameters, "trait": item.trait}
 
 
+def _action(action: Declaration) -> _Json:
+    return _declaration(action) | {"cost": action.cost, "irreversible": action.is_irreversible}
+
+
 def _block(block: Rule | Policy | Derivation | Goal) -> _Json:
     return {**_described(block), "conditions": _conditions(block.conditions)}
 
@@ -75,9 +81,20 @@ def _rule(rule: Rule, source: Source) -> _Json:
     record = source.records.get(rule.name)
     return _about_an_action(rule) | {
         "effects": [{"kind": e.does.name.lower(), **_atom(e.atom)} for e in rule.effects],
+        "shifts": [_shift(shift) for shift in rule.shifts],
         "outcome": _OUTCOMES[rule.outcome],
         "error": rule.error,
+        "chance": asdict(rule.chance) if rule.chance else None,
         "evidence": {key: getattr(record, key) for key in _EVIDENCE} if record else None,
+    }
+
+
+def _shift(shift: Shift) -> _Json:
+    return {
+        "kind": shift.moves.value,
+        **_atom(shift.atom),
+        "amount": None if shift.amount is None else _expression(shift.amount),
+        "within": _expression(shift.within),
     }
 
 

@@ -3,16 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 
 from rulekit.exchange.export.blocks import blocks_of, conditions_of
 from rulekit.exchange.export.phrases import Phrases, code, is_call, listing, prose
 from rulekit.exchange.export.result import Export
 from rulekit.exchange.export.source import Source
-from rulekit.language.facts import ANY, quote
+from rulekit.language.conditions import format_expression
+from rulekit.language.facts import ANY, format_value, quote
 from rulekit.language.program import Program
+from rulekit.language.results import Chance, Moves, Shift, format_float
 from rulekit.language.rules import Atom, Derivation, Does, Goal, Policy, Rule, variables_in
+from rulekit.language.vocabulary import Declaration
 
 _VERBS = {Does.ADD: "makes {} true", Does.REMOVE: "makes {} false", Does.REVEAL: "reveals {}"}
+_MOVES = {
+    Moves.RISES: ("raises", "by"),
+    Moves.FALLS: ("lowers", "by"),
+    Moves.BECOMES: ("sets", "to"),
+}
 
 
 def write(source: Source) -> Export:
@@ -23,6 +32,7 @@ def write(source: Source) -> Export:
     vocabulary = program.vocabulary
     sections = {
         "Policies: never break these": map(_policy, program.policies),
+        "Risky actions": (_risk(action) for action in vocabulary.actions.values() if action.marks),
         **{code(name): lines for name, lines in by_action.items()},
         "Definitions": map(_derivation, program.derivations),
         "Goals": map(_goal, program.goals),
@@ -47,6 +57,10 @@ def _legend(program: Program) -> Iterator[str]:
         yield "Where a field is a list, one element that fits is enough."
     if program.rules:
         yield "A rule says nothing while one of its conditions is unknown."
+    if any(rule.shifts for rule in program.rules):
+        yield "In a fact that is raised, lowered or set, `_` is the number that changes."
+    if any(rule.chance for rule in program.rules):
+        yield "Where rules disagree, expect what the likelier one says."
     if any(p.single for fluent in program.vocabulary.fluents.values() for p in fluent.parameters):
         yield "An argument declared `one` has one value at a time: a new one replaces the old."
 
@@ -61,7 +75,23 @@ def _rule(rule: Rule, evidence: str) -> str:
         f"{_action(clause)} {listing(_consequences(clause))}{Phrases(clause).proviso()}."
         for clause in reversed(rule.clauses())
     )
-    return _item(" ".join(sentences), rule.description, code(rule.name), evidence)
+    odds = [_odds(rule.chance)] if rule.chance else []
+    return _item(" ".join([*sentences, *odds]), rule.description, code(rule.name), evidence)
+
+
+def _odds(chance: Chance) -> str:
+    estimate = f", and probably about {_percent(chance.about)}" if chance.about else ""
+    return f"This holds at least {_percent(chance.least)} of the time{estimate}."
+
+
+def _percent(share: float) -> str:
+    return f"{format_value(Decimal(str(share)) * 100)}%"
+
+
+def _risk(action: Declaration) -> str:
+    price = "is costly" if action.cost == 1 else f"costs {format_float(action.cost)}"
+    risks = ["cannot be undone"] * action.is_irreversible + [price] * bool(action.cost)
+    return _item(f"{code(action.name)} {listing(risks)}.", "")
 
 
 def _policy(policy: Policy) -> str:
@@ -95,6 +125,15 @@ def _consequences(rule: Rule) -> Iterator[str]:
         spared = added if does is Does.REMOVE else ()
         if facts:
             yield verb.format(listing(_every(atom, atom.signature in spared) for atom in facts))
+    yield from map(_shift, rule.shifts)
+
+
+def _shift(shift: Shift) -> str:
+    verb, preposition = _MOVES[shift.moves]
+    text = f"{verb} {code(shift.atom)}"
+    if shift.amount is not None:
+        text += f" {preposition} {code(format_expression(shift.amount))}"
+    return f"{text} (give or take {format_value(shift.within)})" if shift.within else text
 
 
 def _every(atom: Atom, has_exceptions: bool) -> str:

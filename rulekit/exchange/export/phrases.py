@@ -90,7 +90,9 @@ class Phrases:
         self._has_fields = is_call(action) or any(CALL in head.args for head in heads)
         self._given = bound_by([action])
         self._paths: dict[Term, str] = {CALL: "the call"} if self._has_fields else {}
-        effects = [effect.atom for effect in block.effects] if isinstance(block, Rule) else heads
+        effects: list[Literal] = [*heads]
+        if isinstance(block, Rule):
+            effects += [*block.affected, *(each for s in block.shifts for each in s.reckoning)]
         self._uses = Counter(terms_in([*block.conditions, *effects]))
         spelt_out = [*effects, *(atom for atom in facts_in(block) if not _could_be_field(atom))]
         self._named = set(variables_in(spelt_out))

@@ -1,11 +1,9 @@
 """Telling a file's format by its content, and reading the file in it."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
-from typing import TextIO, cast
 
 from rulekit.errors import InputError
 from rulekit.exchange.formats.base import Format, Reading, Transcript
@@ -13,14 +11,18 @@ from rulekit.exchange.formats.episodes import Namer
 from rulekit.exchange.formats.native import NATIVE, is_native, read_native
 from rulekit.exchange.lines import Line
 from rulekit.exchange.records import Record, scan_records
+from rulekit.exchange.shortcut import Shortcut
+from rulekit.exchange.sources import Text
 from rulekit.files import require_decoded
 from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import excerpt
 
+MAX_BYTES = 500_000_000
+"""In a log that is not native, once unpacked. It is held in memory."""
+
 _JSON = re.compile(
     r'[\s\ufeff\[]*+(?:[{\]]|\Z)|[\s\ufeff\[]*+"(?:[^"\\\n]|\\.)*+(?:"\s*[,\]"]|"?\s*\Z)'
 )
-_START = 100_000  # characters that decide the format of a text
 _SAMPLE = 200  # records that decide the format of JSON
 
 _Scanned = Iterator[Record | InputError]
@@ -52,37 +54,44 @@ def is_log(start: str, reading: Reading) -> bool:
 
 
 def read_file(
-    stream: TextIO, file: str, reading: Reading, namer: Namer, *, outcomes: bool
-) -> tuple[str, list[tuple[Line, str]]]:
-    """The name of the format, and the lines. What no format recognizes is a faulty native log."""
-    start = stream.read(_START)
-    is_json = bool(_JSON.match(start))
+    text: Text, reading: Reading, namer: Namer, outcomes: bool
+) -> tuple[str, Iterable[Line]]:
+    """The name of the format, and the lines. What no format recognizes is a faulty native log.
+
+    A native log's lines are read as they are asked for. Those of any other are a list.
+    """
     transcripts: Iterable[Transcript]
-    if not is_json and (format := _text_format(start, reading)):
-        text = require_decoded(start + stream.read(), file)
-        transcripts = format.read_text(text, file, reading)
+    if not _JSON.match(text.start) and (format := _text_format(text.start, reading)):
+        text.limit(MAX_BYTES)
+        whole = require_decoded("".join(iter(lambda: text.read(1 << 24), "")), text.name)
+        transcripts = format.read_text(whole, text.name, reading)
     else:
-        whole = cast(TextIO, _Resumed(start, stream))
-        scanned = scan_records(whole, file, recover=reading.skip_unreadable)
+        shortcut = Shortcut(outcomes=outcomes)
+        scanned = scan_records(text, text.name, recover=reading.skip_unreadable, shortcut=shortcut)
         format, records = _record_format(scanned, reading)
         if format is None:
-            return NATIVE, _native_lines(records, start, reading, outcomes)
+            return NATIVE, _native_lines(records, text.start, reading, outcomes)
+        shortcut.is_open = False
+        text.limit(MAX_BYTES)
         transcripts = format.read_records(_readable(records, reading), reading)
-    lines = namer.lines(transcripts, file, format.name, reading)
-    return format.name, [(line, "") for line in lines]
+    return format.name, list(namer.lines(transcripts, text.name, format.name, reading))
+
+
+def _named(name: str) -> Format | None:
+    return None if name == NATIVE else formats()[name]
 
 
 def _text_format(start: str, reading: Reading) -> Format | None:
     if reading.format is None:
         return next((f for f in formats().values() if f.recognizes_text(start, reading)), None)
-    format = formats().get(reading.format)
+    format = _named(reading.format)
     return format if format and type(format).read_text is not Format.read_text else None
 
 
 def _record_format(records: _Scanned, reading: Reading) -> tuple[Format | None, _Scanned]:
     """The format, or None for native, and all the records still."""
     if reading.format is not None:
-        return formats().get(reading.format), records
+        return _named(reading.format), records
     sample = list(islice(records, 1))
     if not any(isinstance(record, Record) and is_native(record.value) for record in sample):
         sample += islice(records, _SAMPLE - 1)
@@ -102,9 +111,9 @@ def _readable(records: _Scanned, reading: Reading) -> Iterator[Record]:
 
 def _native_lines(
     records: _Scanned, start: str, reading: Reading, outcomes: bool
-) -> list[tuple[Line, str]]:
+) -> Iterator[Line]:
     try:
-        return list(read_native(records, reading, outcomes=outcomes))
+        yield from read_native(records, reading, outcomes)
     except InputError as problem:
         if reading.format or "{" in start or "not valid JSON" not in str(problem):
             raise
@@ -112,14 +121,3 @@ def _native_lines(
             "nor is the text in a known format: to have a model read it, give --world and --model"
         )
         raise InputError(f"{problem}; {hint}") from None
-
-
-class _Resumed(io.TextIOBase):
-    """A stream with the text already taken from it put back in front."""
-
-    def __init__(self, start: str, rest: TextIO) -> None:
-        self._start, self._rest = io.StringIO(start), rest
-
-    def read(self, size: int | None = -1, /) -> str:
-        text = self._start.read(size)
-        return text + self._rest.read(-1 if size is None or size < 0 else size - len(text))

@@ -24,6 +24,9 @@ from rulekit.language.states import State
 SUFFIX = 10
 """An episode's name ends in this many characters of its last digest."""
 
+UNSETTLED = "unobserved"
+"""The error of a step whose result nobody has seen."""
+
 _NAMES = (
     *("episode", "episode_id", "conversation_id", "session_id", "sessionId", "thread_id"),
     *("run_id", "trace_id", "name", "id"),
@@ -75,14 +78,24 @@ def digests(lines: Sequence[Line]) -> list[str]:
 
     Steps at the end that nobody has seen the result of add nothing, since it may yet be logged.
     """
-    settled = max((n for n, line in enumerate(lines, 1) if line.error != "unobserved"), default=0)
-    chain, state = [_hash((lines[0].imported or "").partition(":")[2])], State()
+    settled = max((n for n, line in enumerate(lines, 1) if line.error != UNSETTLED), default=0)
+    chain, state = [first_digest(lines[0])], State()
     for line in lines[:settled]:
-        before = line.before or state
-        changes = _difference(state, before), _difference(before, line.after)
-        chain.append(_hash(chain[-1], line.action, line.ok, line.error, *changes))
+        chain.append(next_digest(chain[-1], state, line))
         state = line.after
     return chain[1:] + chain[-1:] * (len(lines) - settled)
+
+
+def first_digest(line: Line) -> str:
+    """That of a transcript before its first line."""
+    return _hash((line.imported or "").partition(":")[2])
+
+
+def next_digest(digest: str, state: State, line: Line) -> str:
+    """`digest` and `state` are those after the line before."""
+    before = line.before or state
+    changes = _difference(state, before), _difference(before, line.after)
+    return _hash(digest, line.action, line.ok, line.error, *changes)
 
 
 def _lines(transcript: Transcript, group: str | int | None) -> list[Line]:

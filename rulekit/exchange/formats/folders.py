@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from rulekit.errors import InputError
 from rulekit.exchange.formats.base import Reading
 from rulekit.exchange.formats.detection import is_log
+from rulekit.exchange.sources import START
 from rulekit.files import STDIN, StrPath, open_text
 
 _LOG = re.compile(r".*\.(jsonl?|ndjson|log|txt|traj|trace)(\.gz)?", re.IGNORECASE)
 _NO_LOG = re.compile(
     r"\..*|(readme|licen[cs]e|notice)\b.*|.*(\.(md|rules|toml|py|html|bak|tmp)|~)", re.IGNORECASE
 )
-_START = 100_000  # characters
 _log = logging.getLogger("rulekit")
 
 
@@ -45,7 +45,7 @@ def _logs_in(folder: StrPath, reading: Reading) -> Sequence[StrPath]:
 
 def _holds_log(path: str, reading: Reading) -> bool:
     with open_text(path) as stream:
-        start = stream.read(_START)
+        start = stream.read(START)
     if "\0" in start:  # such as a ledger
         return False
     if not (found := is_log(start, reading)):

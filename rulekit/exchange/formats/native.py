@@ -1,6 +1,5 @@
 """Rulekit's own format, in which each record is a line."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -16,32 +15,30 @@ NATIVE = "native"
 
 def is_native(value: Any) -> bool:
     """Whether this is meant as a line, even if a key is missing."""
+    if isinstance(value, Line):  # the shortcut has read it
+        return True
     keys = value.keys() if isinstance(value, dict) else set()
     return "action" in keys and not keys.isdisjoint(("episode", "before", "after"))
 
 
 def read_native(
-    records: Iterable[Record | InputError], reading: Reading, *, outcomes: bool
-) -> Iterator[tuple[Line, str]]:
-    """Each line, with a digest of the lines up to and including it.
-
-    No state is inherited across a record that was skipped, which may have changed anything.
-    """
-    digest = hashlib.sha256()
+    records: Iterable[Record | InputError], reading: Reading, outcomes: bool
+) -> Iterator[Line]:
+    """No state is inherited across a record that was skipped, which may have changed anything."""
     gaps: dict[str, int] = {}  # for each episode, how many had been skipped at its last line
     skipped, follows_gap = 0, False
     for record in records:
         try:
             if isinstance(record, InputError):
                 raise record
-            line = parse_line(record.place, record.value, outcomes)
+            line = record.value if isinstance(record.value, Line) else parse_line(record, outcomes)
         except InputError as problem:
             reading.refuse(problem)
             skipped, follows_gap = skipped + 1, True
             continue
-        episode = str(line.episode)
-        if line.before is None and (follows_gap or gaps.get(episode, skipped) < skipped):
-            line = replace(line, before=UNOBSERVED)
-        gaps[episode], follows_gap = skipped, False
-        digest.update(record.text.encode())
-        yield line, digest.hexdigest()
+        if reading.skip_unreadable:
+            episode = str(line.episode)
+            if line.before is None and (follows_gap or gaps.get(episode, skipped) < skipped):
+                line = replace(line, before=UNOBSERVED)
+            gaps[episode], follows_gap = skipped, False
+        yield line

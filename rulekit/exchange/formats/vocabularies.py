@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from rulekit.exchange.lines import Line
 from rulekit.language.facts import excerpt
-from rulekit.language.view import has_history
 
 if TYPE_CHECKING:
     from rulekit.language.program import Program
@@ -31,18 +30,23 @@ def recorded_name(world: str) -> str:
     return world if is_shipped(world) else f"{os.path.basename(world).removesuffix('.rules')}.rules"
 
 
-def definitions_of(lines: Iterable[Line], world: str | None) -> list["Program"]:
-    """Those of the user's `world` if there is one, and otherwise of those that the lines name."""
-    from rulekit.exchange.formats.transcripts.definitions import with_history
+def worlds_in(lines: Iterable[Line]) -> list[str]:
+    return list(dict.fromkeys(line.world for line in lines if line.world))
 
-    lines = list(lines)
-    programs = [load_world(world)] if world is not None else _named_in(lines)
-    is_kept = bool(programs) and any(has_history(line.after) for line in lines)
+
+def definitions_of(lines: Iterable[Line], world: str | None, named: list[str]) -> list["Program"]:
+    """Those of the user's `world` if there is one, and otherwise of those `named` in the lines."""
+    programs = [load_world(world)] if world is not None else _shipped(named)
+    if not programs:
+        return []
+    from rulekit.exchange.formats.transcripts.definitions import with_history
+    from rulekit.language.view import has_history
+
+    is_kept = any(has_history(line.after) for line in lines)
     return list(map(with_history, programs)) if is_kept else programs
 
 
-def _named_in(lines: Iterable[Line]) -> list["Program"]:
-    named = dict.fromkeys(line.world for line in lines if line.world)
+def _shipped(named: list[str]) -> list["Program"]:
     for own in (name for name in named if not is_shipped(name)):
         _log.warning("the log was read with %s; name it with --world to learn in it", excerpt(own))
     return [load_world(name) for name in named if is_shipped(name)]

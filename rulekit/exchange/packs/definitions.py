@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
 
 from rulekit.language.diagnostics import RuleError
 from rulekit.language.loader import parse_rules
@@ -71,7 +72,7 @@ def parts_of(node: object) -> list[tuple[str, object]]:
 
 
 def says_the_same(one: Item, other: Item) -> bool:
-    """Whether two items differ only in description, or for claims in names and order too."""
+    """Whether two items differ only in description or, for claims, in names, order and chance."""
     if type(one) is not type(other):
         return False
     ours, theirs = _claim(one), _claim(other)
@@ -81,15 +82,27 @@ def says_the_same(one: Item, other: Item) -> bool:
 
 
 def compare(ours: Program, theirs: Program) -> tuple[list[Item], list[Clash]]:
-    """Those of their definitions that we lack, and the names that mean something else to them."""
+    """Those of their definitions that we lack, and the names that mean something else to them.
+
+    An action that they mark less gravely than we do means the same.
+    """
     own, other = _meanings(ours), _meanings(theirs)
     new, clashes = [], []
     for key, items in other.items():
         if key not in own:
             new += items
+        elif _with_both_marks(own[key][0], items[0]) == own[key][0]:
+            continue
         elif not (_covers(own[key], items) and _covers(items, own[key])):
             clashes.append(Clash(key[0], _text(own[key]), _text(items)))
     return new, clashes
+
+
+def with_graver_marks(ours: Program, theirs: Program) -> Program:
+    """Our program, with the higher cost for each action, and irreversible if either says so."""
+    actions, other = ours.vocabulary.actions, theirs.vocabulary.actions
+    wary = {n: _with_both_marks(own, other.get(n)) or own for n, own in actions.items()}
+    return replace(ours, vocabulary=replace(ours.vocabulary, actions=wary))
 
 
 def problems(program: Program) -> list[str]:
@@ -110,6 +123,18 @@ def _claim(item: Item) -> Rule | None:
         case Derivation():
             return Rule("", item.head, item.conditions, outcome=True)
     return None
+
+
+def _with_both_marks(ours: Item, theirs: Item | None) -> Declaration | None:
+    """The action, if both declare it and differ in nothing but its marks and description."""
+    if not (isinstance(ours, Declaration) and isinstance(theirs, Declaration)):
+        return None
+    marks: dict[str, Any] = {
+        "cost": max(ours.cost, theirs.cost),
+        "is_irreversible": ours.is_irreversible or theirs.is_irreversible,
+    }
+    wary = replace(ours, **marks)
+    return wary if says_the_same(wary, replace(theirs, **marks)) else None
 
 
 def _meanings(program: Program) -> dict[tuple[Name, bool], list[Item]]:

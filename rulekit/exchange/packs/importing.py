@@ -9,7 +9,7 @@ from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Adopted, Status
 from rulekit.beliefs.intake import take_program
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.beliefs.trust import grant, is_on_trust
+from rulekit.beliefs.trust import grant
 from rulekit.errors import InputError
 from rulekit.exchange.packs.definitions import (
     Name,
@@ -39,7 +39,7 @@ class Arrival:
         return self.belief.to_json() | {
             "name_in_pack": self.name,
             "new": self.is_new,
-            "trusted": is_on_trust(self.belief),
+            "trusted": self.belief.is_on_trust,
             "contradicted": self.is_contradicted,
         }
 
@@ -65,9 +65,9 @@ class Import:
 def import_pack(pack: Pack | StrPath, ledger: Beliefs | StrPath, *, trust: bool = False) -> Import:
     """Add a pack's rules as candidates, for which the whole ledger counts as evidence.
 
-    With `trust`, each that the ledger does not contradict has authority until its first
-    counterexample, and the pack's policies come into force. A rule that the ledger has or has had
-    is not added again. A failure leaves the ledger as it was, or absent.
+    With `trust`, each that the ledger does not contradict has authority until evidence goes against
+    it, and the pack's policies come into force. A rule that the ledger has or has had is not added
+    again. A failure leaves the ledger as it was, or absent.
     """
     from rulekit.exchange.replay import transaction
 
@@ -101,7 +101,7 @@ def _take(knowledge: Knowledge, pack: Pack, trust: bool) -> Import:
     withheld = () if trust else tuple(policy.name for policy in lacking)
     return Import(
         tuple(
-            Arrival(name, b, b.name not in had, bool(b.refutations) or b in refused)
+            Arrival(name, b, b.name not in had, b.is_doubted or b in refused)
             for name, b in beliefs.items()
         ),
         tuple(policy.name for policy in pack.program.policies if policy.name not in withheld),

@@ -15,6 +15,7 @@ from rulekit.exchange.packs.definitions import (
     names_in,
     problems,
     says_the_same,
+    with_graver_marks,
 )
 from rulekit.exchange.packs.pack import Pack
 from rulekit.exchange.packs.records import Descent, Lineage, Record, Step
@@ -54,7 +55,10 @@ class Merge:
 
 
 def merge_packs(*packs: Pack, origin: str | None = None) -> Merge:
-    """Keep equivalent rules once, each with the strongest of its records and never their sum."""
+    """Keep equivalent rules once, each with the strongest of its records and never their sum.
+
+    A rule has the chance that goes with that record, and an action the graver of its marks.
+    """
     if len(packs) < 2:
         raise InputError("a merge needs at least two packs")
     merger = _Merger(packs[0])
@@ -83,6 +87,7 @@ class _Merger:
         self.shared: list[str] = []
 
     def add(self, pack: Pack, number: int) -> None:
+        self.program = with_graver_marks(self.program, pack.program)
         earlier, later = self.program, pack.program
         claims: list[Rule | Policy] = [*later.policies, *later.rules]
         new, clashes = compare(earlier, later)
@@ -113,7 +118,7 @@ class _Merger:
         if twin := next((other for other in own if says_the_same(claim, other)), None):
             self.shared.append(twin.name)
             if isinstance(claim, Rule):
-                self._join(twin.name, pack, claim.name)
+                self._join(twin.name, pack, claim)
         elif isinstance(claim, Rule) and (opposite := _opposite(claim, earlier)):
             refuse("contradiction", f"`{claim.name}` contradicts `{opposite.name}`", opposite)
         elif namesake := next((other for other in own if other.name == claim.name), None):
@@ -132,7 +137,12 @@ class _Merger:
         self.program = extended
         return None
 
-    def _join(self, name: str, pack: Pack, alias: str) -> None:
+    def _join(self, name: str, pack: Pack, twin: Rule) -> None:
+        alias = twin.name
+        if _strength(pack.records[alias]) > _strength(self.records[name]):
+            own = self.program.rules
+            rules = (replace(r, chance=twin.chance) if r.name == name else r for r in own)
+            self.program = replace(self.program, rules=tuple(rules))
         ours, theirs = self.descents[name], _descent(pack, alias)
         both = (self.records[name], pack.records[alias])
         records = _unique((*both, *ours.other_records, *theirs.other_records))

@@ -13,6 +13,7 @@ from rulekit.beliefs.events import Adopted, Status
 from rulekit.beliefs.intake import take_on_trust, take_program
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.trust import Source, source_of
+from rulekit.documents import json_slip
 from rulekit.errors import InputError
 from rulekit.exchange.packs.definitions import problems
 from rulekit.exchange.packs.records import Descent, Lineage, Record, Step, checked, without_blanks
@@ -76,8 +77,9 @@ class Pack:
             content = json.loads(text)
             version = content["rulekit_pack"]
         except (ValueError, RecursionError, LookupError, TypeError) as error:
-            is_broken = isinstance(error, json.JSONDecodeError) and '"rulekit_pack"' in text
-            cause = f"; its JSON is broken: {error}" if is_broken else ""
+            cause = ""
+            if isinstance(error, json.JSONDecodeError) and '"rulekit_pack"' in text:
+                cause = f"; its JSON is broken at line {error.lineno}: {json_slip(error)}"
             raise InputError(f"{name}: this is not a rule pack{cause}") from None
         if type(version) is int and version > FORMAT:
             raise InputError(f"{name}: this pack has format {version}; upgrade rulekit to read it")
@@ -85,7 +87,7 @@ class Pack:
             raise InputError(f"{name}: this pack was changed after it was written")
         try:
             return cls._from_json(content, name)
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
             raise InputError(f"{name}: this pack is damaged") from None
 
     @cached_property
@@ -158,11 +160,15 @@ class Pack:
         blocks = [content["definitions"], *rules, *content.get("policies", ())]
         program = parse_rules("\n".join(map("\n".join, blocks)), name)
         pairs = zip(program.rules, content["rules"], strict=True)
+        sightings = Sightings.from_json(content["sightings"])
+        counters = (sightings.looks, *sightings.finds.values())
+        if not all(type(n) is int and 0 <= n < 2**63 for each in counters for n in each.values()):
+            raise ValueError("a sighting is not a count")
         return cls(
             str(content["origin"]),
             program,
             {rule.name: checked(Record, record) for rule, record in pairs},
-            Sightings.from_json(content["sightings"]),
+            sightings,
             int(content.get("version", 1)),
             Lineage.from_json(content.get("lineage", {})),
         )

@@ -89,7 +89,9 @@ class Step:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Step":
-        packs = tuple(checked(Source, source) for source in content["packs"])
+        packs = tuple(checked(Source, source) for source in content.get("packs", ()))
+        if content["kind"] == "":
+            raise ValueError("a step has no kind")
         return cls(str(content["kind"]), packs, tuple(map(str, content.get("notes", ()))))
 
     def to_json(self) -> dict[str, Any]:

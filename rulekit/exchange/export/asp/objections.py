@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rulekit.exchange.export.asp.terms import objection_to
-from rulekit.exchange.export.blocks import Block, blocks_of, conditions_of, facts_in, title
+from rulekit.exchange.export.blocks import Block, blocks_of, consulted_by, facts_in, title
 from rulekit.exchange.export.result import Omission
 from rulekit.language.conditions import aggregates_in, assignments, terms_in
 from rulekit.language.facts import Value
@@ -26,6 +26,7 @@ from rulekit.language.rules import (
     variables_in,
 )
 
+_WIDEST = 2**31 - 1
 _LACKING = {"/": "clingo's division rounds", "days": "clingo has no dates"}
 
 
@@ -45,7 +46,7 @@ def caveats(program: Program) -> Iterator[Omission]:
 
 def values_of(block: Block) -> list[Value]:
     action = [block.action] if isinstance(block, Rule | Policy) else []
-    terms = terms_in([*action, *facts_in(block), *conditions_of(block)])
+    terms = terms_in([*action, *facts_in(block), *consulted_by(block)])
     return [term for term in terms if isinstance(term, Value)]
 
 
@@ -58,12 +59,16 @@ def _objections(block: Block) -> Iterator[str | None]:
             yield f"{_LACKING[operator]}, for `{comparison}`" if operator in _LACKING else None
     given = bound_by([block.action] if isinstance(block, Rule | Policy) else [])
     head = [block.head] if isinstance(block, Derivation) else []
-    for atom in _lookups(conditions_of(block), given, head):
+    for shift in block.shifts if isinstance(block, Rule) else ():
+        head.append(shift.atom)
+        if shift.amount is None and shift.within > _WIDEST:
+            yield f"the tolerance of `{shift}` is beyond clingo's 32 bits"
+    for atom in _lookups(consulted_by(block), given, head):
         yield f"`{atom}` takes a computed value, which the export cannot match with unknown facts"
 
 
 def _comparisons(block: Block) -> list[Comparison]:
-    return [leaf for leaf in leaves(conditions_of(block)) if isinstance(leaf, Comparison)]
+    return [leaf for leaf in leaves(consulted_by(block)) if isinstance(leaf, Comparison)]
 
 
 def _operators(expression: Expression) -> Iterator[str]:

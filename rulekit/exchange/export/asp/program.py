@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from decimal import Decimal
 from importlib.resources import files
 
 from rulekit.exchange.export.asp.bodies import Bodies
 from rulekit.exchange.export.asp.objections import caveats, objection, values_of
+from rulekit.exchange.export.asp.shifts import announcement, calculation, entries
 from rulekit.exchange.export.asp.terms import (
     SOME,
     is_plain,
+    objection_to,
     spell_atom,
     spell_call,
     spell_term,
@@ -26,8 +29,9 @@ from rulekit.exchange.export.blocks import (
 )
 from rulekit.exchange.export.result import Export, commented
 from rulekit.exchange.export.source import Source
-from rulekit.language.facts import ANY, Signature, format_value, is_name
+from rulekit.language.facts import ANY, Signature, format_value, is_name, quote
 from rulekit.language.program import Program, derivations_of
+from rulekit.language.results import format_float
 from rulekit.language.rules import Atom, Derivation, Does, Goal, Policy, Rule, kind_of
 from rulekit.language.safety import dependencies
 
@@ -51,16 +55,33 @@ other than `not`: to clingo, mug_1 and "mug_1" differ. The one answer set shows:
   inexact(What)        a result past 32 bits, or the order of a name and a string. It counts as
                        unknown, so the prediction may differ from rulekit's."""
 
+# By the feature that brings them: more lines of the header.
+_SHOWN = {
+    "shifts": "  rises(F), falls(F)   a number, written _any, that moves by no stated amount",
+    "chances": "  chance(Name, Text)   how often a rule that applies is right",
+    "marks": "  irreversible(Name), cost(Amount)  the marks on the action; a decimal is a string",
+}
+
 
 def write(source: Source) -> Export:
     whole = replace(source.program, derivations=tuple(derivations_of(source.program)))
-    program, omissions = expressible(whole, objection)
+    likely = tuple(rule for rule in whole.rules if rule.is_likely)
+    program, omissions = expressible(replace(whole, rules=likely), objection)
     omissions += caveats(program)
     renamed = tuple(dict.fromkeys(_renamed(program)))
     notes = [*omissions, *(f"{old} is written {new}" for old, new in renamed)]
+    silent = (rule for rule in whole.rules if not rule.is_likely)
+    notes += (f"rule {r.name} predicts nothing, with a chance {r.chance}" for r in silent)
+    marks = list(_marks(program))
+    uses = {
+        "shifts": any(rule.shifts for rule in program.rules),
+        "chances": any(rule.chance for rule in program.rules),
+        "marks": bool(marks),
+    }
+    header = [*_HEADER.splitlines(), *(line for use, line in _SHOWN.items() if uses[use])]
 
     bodies = Bodies()
-    parts = [commented("%", [*_HEADER.splitlines(), *([""] if notes else []), *notes])]
+    parts = [commented("%", [*header, *([""] if notes else []), *notes])]
     for place, block in enumerate(blocks_of(program)):
         lines = _statements(block, place, program, bodies)
         parts.append("\n".join([commented("%", [source.credit(block)]), *lines]))
@@ -68,11 +89,17 @@ def write(source: Source) -> Export:
         "The derived facts that may hold, where a rule needs to know.": _possible(program, bodies),
         "The facts whose being unknown would matter.": bodies.asks,
         "The shape of each fact, for matching patterns.": _shapes(program, bodies),
+        "The place of each number that moves.": entries(program.rules),
+        "The likelier a rule, the higher its rank.": (
+            _ranks(program) if uses["shifts"] or uses["chances"] else ()
+        ),
+        "The marks on actions.": marks,
     }
     for heading, lines in sections.items():
         if text := "\n".join(dict.fromkeys(lines)):
             parts.append(f"% {heading}\n{text}")
     encodings = ["export.lp", *["export_amounts.lp"] * bodies.computes]
+    encodings += (f"export_{use}.lp" for use in ("shifts", "chances") if uses[use])
     parts += (files("rulekit.solver").joinpath(n).read_text("utf-8").strip() for n in encodings)
     return Export("\n\n".join(parts) + "\n", tuple(omissions), renamed)
 
@@ -89,6 +116,10 @@ def _statements(block: Block, place: int, program: Program, bodies: Bodies) -> I
         case Rule():
             clauses = block.clauses()
             rules = [bodies.rule(_says(c, place, program), c.action, c.conditions) for c in clauses]
+            rules += (
+                bodies.rule(_saying(block, claim), block.action, [*clauses[0].conditions, *more])
+                for claim, more in map(calculation, block.shifts)
+            )
     return (line for lines in rules for line in lines)
 
 
@@ -98,14 +129,38 @@ def _says(rule: Rule, place: int, program: Program) -> str:
     for atom in removed_by(rule, program.vocabulary):
         claims.append(f"{'clear' if ANY in atom.args else 'remove'}({spell_atom(atom, SOME)})")
     claims += (f"reveal({spell_atom(e.atom, SOME)})" for e in rule.effects if e.does is Does.REVEAL)
+    claims += map(announcement, rule.shifts)
     if rule.outcome is not None:
         claims.append("succeeds" if rule.outcome else "fails")
     if rule.error:
         words, kind = spell_value(rule.error), spell_value(kind_of(rule.error) or rule.error)
         claims.append(f"error({words}, {kind}, {place})")
-    pool = claims[0] if len(claims) == 1 else f"({'; '.join(claims)})"
+    return _saying(rule, claims[0] if len(claims) == 1 else f"({'; '.join(claims)})")
+
+
+def _saying(rule: Rule, claim: str) -> str:
     binding = spell_tuple(map(spell_term, rule.variables))
-    return f"says({spell_value(rule.name)}, {binding}, {pool})"
+    return f"says({spell_value(rule.name)}, {binding}, {claim})"
+
+
+def _ranks(program: Program) -> Iterator[str]:
+    levels = sorted({rule.likelihood for rule in program.rules})
+    for rule in program.rules:
+        name = spell_value(rule.name)
+        yield f"rank({name}, {levels.index(rule.likelihood)})."
+        if rule.chance:
+            yield f'likelihood({name}, "{format_float(rule.likelihood)}").'
+
+
+def _marks(program: Program) -> Iterator[str]:
+    for name, action in program.vocabulary.actions.items():
+        taken = f"action({spell_call(name, '_' * len(action.parameters))})"
+        if action.is_irreversible:
+            yield f"#show irreversible({spell_value(name)}) : {taken}."
+        if action.cost:
+            cost = format_float(action.cost)
+            is_integer = not objection_to(Decimal(cost))
+            yield f"#show cost({cost if is_integer else quote(cost)}) : {taken}."
 
 
 def _possible(program: Program, bodies: Bodies) -> list[str]:

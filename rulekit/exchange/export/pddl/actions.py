@@ -5,7 +5,7 @@ effects are those that `predict` gives in a state that is fully known.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rulekit.exchange.export.blocks import added_by, removed_by, title
@@ -63,7 +63,9 @@ class Action:
         successes = [c for c in clauses if c.outcome]
         offered = self._either(self._causes or successes)
         for ban in bans:
-            allowed = assuming(conjuncts(offered), negated(self._holds(ban)))
+            likelier = [c for c in successes if c.likelihood > ban.likelihood]
+            is_allowed = any_of([negated(self._holds(ban)), *map(self._holds, likelier)])
+            allowed = assuming(conjuncts(offered), is_allowed)
             offered = all_of([offered, allowed])
 
         facts = [c.atom for c in conjuncts(offered) if isinstance(c, Test) and c.holds]
@@ -101,12 +103,12 @@ class Action:
         is_strips = all(isinstance(part, Test) for part in conjuncts(self.precondition)) and all(
             not change.variables and change.condition == TRUE for change in changes
         )
-        if not is_strips:
+        if not is_strips or len({rule.likelihood for rule in self._causes}) > 1:
             return self._changes(guarded=True)
         for rule in self._causes:  # a guard would take the action out of STRIPS
             body = self._body(rule)
             for atom in added_by(rule):
-                if self._simplest(self._unopposed(body.renamed(atom), body), {}) != TRUE:
+                if self._simplest(self._unopposed(rule, body.renamed(atom), body), {}) != TRUE:
                     reason = "where it is also removed, the rules predict neither and PDDL adds it"
                     self.omissions.append(Omission(title(rule), reason, f"a conflict on `{atom}`"))
         return changes
@@ -122,7 +124,7 @@ class Action:
                 used = {v: kind for v, kind in body.variables.items() if v in atom.args}
                 rest = {v: kind for v, kind in body.variables.items() if v not in used}
                 used |= {variable: self._types.of(variable, [atom]) for variable in wildcards}
-                guard = self._unopposed(atom, body) if guarded and effect.holds else TRUE
+                guard = self._unopposed(rule, atom, body) if guarded and effect.holds else TRUE
                 condition = self._simplest(all_of([exists(rest, body.formula), guard]), used)
                 if condition != FALSE:
                     groups[tuple(used.items()), condition].append(Test(atom, effect.holds))
@@ -132,22 +134,25 @@ class Action:
         settled = self._types.settled(formula, self.parameters | variables)
         return assuming(conjuncts(self.precondition), settled)
 
-    def _unopposed(self, added: Atom, body: Body) -> Formula:
-        """That nothing removes a fact, or that it holds already and so would stay anyway."""
-        conflicts = any_of(
-            self._removes(rule, removed, added)
-            for rule in self._causes
-            for removed in removed_by(rule, self._vocabulary)
-            if removed.signature == added.signature
-        )
-        return assuming(conjuncts(body.formula), any_of([negated(conflicts), Test(added)]))
+    def _unopposed(self, rule: Rule, added: Atom, body: Body) -> Formula:
+        """That no likelier rule removes a fact, nor one as likely, unless it holds already."""
 
-    def _removes(self, rule: Rule, removed: Atom, fact: Atom) -> Formula:
-        """That under some binding this removal takes the fact, which may be false, away."""
+        def is_spared(rivals: Iterable[Rule], *, is_false: bool) -> Formula:
+            removals = ((r, atom) for r in rivals for atom in removed_by(r, self._vocabulary))
+            alike = (pair for pair in removals if pair[1].signature == added.signature)
+            return negated(any_of(self._removes(*pair, added, is_false) for pair in alike))
+
+        odds = rule.likelihood
+        equals = is_spared((r for r in self._causes if r.likelihood == odds), is_false=True)
+        betters = is_spared((r for r in self._causes if r.likelihood > odds), is_false=False)
+        return assuming(conjuncts(body.formula), all_of([betters, any_of([equals, Test(added)])]))
+
+    def _removes(self, rule: Rule, removed: Atom, fact: Atom, is_false: bool) -> Formula:
+        """That under some binding this removal takes the fact away, or would if it held."""
         pairs = zip(removed.args, fact.args, strict=True)
         rival = self._body(rule, {v: term for v, term in pairs if isinstance(v, Variable)})
         pattern = rival.renamed(removed)
-        if ANY not in pattern.args and Test(pattern) in conjuncts(rival.formula):
+        if is_false and ANY not in pattern.args and Test(pattern) in conjuncts(rival.formula):
             return FALSE
         spared = [rival.renamed(atom) for atom in added_by(rule) if ANY in pattern.args]
         is_spared = any_of(_matches(atom, fact) for atom in spared)

@@ -14,12 +14,14 @@ from rulekit.exchange.export.blocks import (
 )
 from rulekit.exchange.export.pddl.actions import Action
 from rulekit.exchange.export.pddl.bodies import body_of, parameters_for
+from rulekit.exchange.export.pddl.classical import classical, notes_on_chance
 from rulekit.exchange.export.pddl.formulas import FALSE, Test, conjuncts
-from rulekit.exchange.export.pddl.names import spellings
+from rulekit.exchange.export.pddl.names import as_logged, spellings
 from rulekit.exchange.export.pddl.printer import Printer, layout
 from rulekit.exchange.export.pddl.types import ROOT, Types
 from rulekit.exchange.export.result import Export, Omission, commented
 from rulekit.exchange.export.source import Source
+from rulekit.exchange.formats.signatures import logged_name
 from rulekit.language.conditions import terms_in
 from rulekit.language.facts import Signature, Value, format_value
 from rulekit.language.program import Program
@@ -49,9 +51,10 @@ _HEADER = (
 
 def write(source: Source) -> Export:
     program, omissions = expressible(source.program, _objection)
+    program, unsaid = classical(program)
     domain = _Domain(source, program)
     sections = domain.sections()
-    omissions += [*_lost_parts(program), *(o for a in domain.actions for o in a.omissions)]
+    omissions += [*unsaid, *_lost_parts(program), *(o for a in domain.actions for o in a.omissions)]
     renamed = tuple(domain.renamed())
     notes = [*domain.notes(), *omissions, *(f"{old} is written {new}" for old, new in renamed)]
     name = spellings({"": source.name}, "domain")[""]
@@ -87,8 +90,8 @@ class _Domain:
         terms = [member for kind in vocabulary.types.values() for member in kind.members]
         used = terms_in([*facts, *heads, *(c for block in blocks for c in conditions_of(block))])
         terms += (term for term in used if isinstance(term, Value))
-        self._printer = Printer(types, predicates, terms, derived)
-        self._names = spellings({signature: signature[0] for signature in about}, "a")
+        self._printer = Printer(types, predicates, terms, derived, vocabulary)
+        self._names = spellings({s: as_logged(s[0], vocabulary.actions) for s in about}, "a")
 
     def sections(self) -> list[str]:
         """The body is printed first, since that decides what must be declared."""
@@ -105,6 +108,7 @@ class _Domain:
     def notes(self) -> Iterator[str]:
         if self._types.obstacle:
             yield f"Types are predicates here, because {self._types.obstacle}."
+        yield from notes_on_chance(self._program.rules)
         spoken = {name for name, _ in self._names}
         if silent := [name for name in self._program.vocabulary.actions if name not in spoken]:
             yield f"No rule here speaks of {', '.join(silent)}."
@@ -120,9 +124,8 @@ class _Domain:
 
     def _predicate(self, signature: Signature) -> str:
         fluent = self._program.vocabulary.fluents.get(signature[0])
-        remark = (
-            f"  {commented(';', [fluent.description])}" if fluent and fluent.description else ""
-        )
+        is_described = fluent and fluent.description not in ("", logged_name(fluent))
+        remark = f"  {commented(';', [fluent.description])}" if fluent and is_described else ""
         return self._printer.predicate(signature) + remark
 
     def _action(self, action: Action) -> str:

@@ -6,6 +6,9 @@ from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain, count
 from typing import TypeVar
 
+from rulekit.exchange.formats.signatures import logged_name
+from rulekit.language.vocabulary import Declaration, Type
+
 Key = TypeVar("Key", bound=Hashable)
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
@@ -28,6 +31,11 @@ def spellings(wanted: Mapping[Key, str], stem: str, taken: Iterable[str] = ()) -
         names[key] = next(name for name in choices if name.lower() not in used)
         used.add(names[key].lower())
     return {key: names[key] for key in wanted}
+
+
+def as_logged(name: str, declarations: Mapping[str, Type | Declaration]) -> str:
+    """A name with the hyphens that it had in a trace, if its declaration has kept them."""
+    return logged_name(declarations[name]) if name in declarations else name
 
 
 def _precedence(text: str) -> tuple[bool, bool]:

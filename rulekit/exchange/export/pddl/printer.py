@@ -13,10 +13,11 @@ from rulekit.exchange.export.pddl.formulas import (
     Test,
     conjuncts,
 )
-from rulekit.exchange.export.pddl.names import spellings
+from rulekit.exchange.export.pddl.names import as_logged, spellings
 from rulekit.exchange.export.pddl.types import ROOT, Types
 from rulekit.language.facts import Signature, Value, format_value
 from rulekit.language.rules import Atom, Term, Variable
+from rulekit.language.vocabulary import Declaration, Type, Vocabulary
 
 Tree = str | list["Tree"]
 
@@ -31,16 +32,18 @@ class Printer:
         predicates: Iterable[Signature],
         constants: Iterable[Value],
         derived: Collection[Signature],
+        vocabulary: Vocabulary,
     ) -> None:
         """The types of a `derived` predicate's arguments follow from its uses alone."""
         self._types = types
         self.requirements = {"strips", *(["typing"] if types.parents else [])}
-        self.predicates = spellings({each: each[0] for each in predicates}, "p")
+        declared: dict[str, Type | Declaration] = {**vocabulary.types, **vocabulary.fluents}
+        self.predicates = spellings({p: as_logged(p[0], declared) for p in predicates}, "p")
         self.constants = spellings({value: _text(value) for value in constants}, "c")
         roots = [name for name, parent in types.parents.items() if parent == ROOT]
         same = {ROOT: "object", "object": "object"} if roots == ["object"] else {}
         named = (name for name in (ROOT, *types.parents) if name not in same)
-        self.type_names = same | spellings({name: name for name in named}, "t")
+        self.type_names = same | spellings({n: as_logged(n, declared) for n in named}, "t")
         self._is_root_used = False
         self._slots = {s: types.slots(s) for s in self.predicates if s not in derived}
         self._variables: dict[Variable, str] = {}

@@ -2,12 +2,19 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from rulekit.errors import InputError
 from rulekit.exchange.formats.base import Format, Reading, Transcript
 from rulekit.exchange.formats.tools.dates import stamped_date
-from rulekit.exchange.formats.tools.holders import Held, held_in, lone_message, messages_of
+from rulekit.exchange.formats.tools.holders import (
+    Held,
+    held_in,
+    lone_message,
+    messages_of,
+    refusing_depth,
+)
 from rulekit.exchange.formats.tools.messages import Said, dialect_of
 from rulekit.exchange.formats.tools.threads import Requests, Thread, Turn, turns_of
 from rulekit.exchange.formats.tools.timeline import steps_of
@@ -36,11 +43,11 @@ class Conversations(Format):
     def read_records(self, records: Iterable[Record], reading: Reading) -> Iterator[Transcript]:
         gathering = _Gathering()
         for record in records:
-            with reading.at(record.place):
+            with reading.at(record.place), refusing_depth():
                 gathering.add(record)
         strays: list[str] = []
         for thread in gathering.threads:
-            with reading.at(thread.place):
+            with reading.at(thread.place), refusing_depth():
                 exchanges, unpaired = thread.exchanges()
                 strays += [thread.place] * unpaired
                 steps = steps_of(exchanges, reading.mapping)
@@ -114,7 +121,10 @@ def _begins_again(thread: Thread, turn: Turn) -> bool:
 
 
 def _messages_in(value: Any) -> list[dict[str, Any]]:
-    if message := lone_message(value):
-        return [message]
-    found = (m for h in held_in(value) for m in (*h.messages, *messages_of(h.response or {})))
-    return [message for message in found if isinstance(message, dict)]
+    """A record that is too deep to search says nothing of the format."""
+    with suppress(RecursionError):
+        if message := lone_message(value):
+            return [message]
+        found = (m for h in held_in(value) for m in (*h.messages, *messages_of(h.response or {})))
+        return [message for message in found if isinstance(message, dict)]
+    return []

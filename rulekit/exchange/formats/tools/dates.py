@@ -30,6 +30,7 @@ _LATEST = 10**11
 
 def stated_date(prompt: str) -> str | None:
     """The date that a prompt says it is. `05/06/2024` is ambiguous, and gives none."""
+    prompt = prompt.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
     for found in filter(None, (statement.search(prompt) for statement in _STATEMENTS)):
         month = found["month"].lower()
         number = int(month) if month.isdecimal() else _MONTHS.index(month) + 1

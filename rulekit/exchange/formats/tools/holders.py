@@ -1,13 +1,16 @@
 """Finding the messages in a JSON record, in whatever container they were saved."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from rulekit.errors import InputError
 from rulekit.exchange.calls.call import decoded
 from rulekit.exchange.formats.tools.messages import is_message, text_of
 
 _LISTS = ("messages", "traj", "trajectory", "conversation", "conversations", "history", "items")
 _WRAPPERS = ("message", "payload", "item", "data")
+_MAX_FIELDS = 1_000
 
 
 class Held(NamedTuple):
@@ -41,7 +44,22 @@ def held_in(value: Any, outer: dict[str, Any] | None = None) -> Iterator[Held]:
         if held := _own(value, outer | value):
             yield held
         else:
-            yield from (held for each in value.values() for held in held_in(each, outer | value))
+            shared = shared_fields(outer, value)
+            yield from (held for each in value.values() for held in held_in(each, shared))
+
+
+def shared_fields(outer: dict[str, Any], value: dict[str, Any]) -> dict[str, Any]:
+    """What describes all that an object holds. The keys of a long table describe nothing."""
+    return outer | value if len(value) <= _MAX_FIELDS else outer
+
+
+@contextmanager
+def refusing_depth() -> Iterator[None]:
+    """A record's depth is limited, but not that of the JSON in its strings."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError("the JSON in a string nests too deeply") from None
 
 
 def messages_of(response: dict[str, Any]) -> list[Any]:

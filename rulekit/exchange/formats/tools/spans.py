@@ -11,7 +11,7 @@ from rulekit.exchange.formats.tools.dates import nanoseconds
 
 _LISTS = ("resourcespans", "batches", "scopespans", "instrumentationlibraryspans", "spans")
 _ERROR_CODE = 2
-_ERRORS = (str(_ERROR_CODE), "error", "status_code_error", "statuscode.error")
+_ERRORS = ("error", "status_code_error", "statuscode.error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ def _span(fields: dict[str, Any], place: str, resource: dict[str, Any]) -> Span:
             attributes |= _attributes(event.get("attributes"))
     status = _folded(fields.get("status")) or {"code": fields.get("status")}
     code = status.get("code", status.get("statuscode"))
-    is_error = code == _ERROR_CODE or str(code).lower() in _ERRORS
+    is_error = decoded(code) == _ERROR_CODE or str(code).lower() in _ERRORS
     parent = _folded(fields.get("parent") or fields.get("parentspancontext")).get("spanid")
     start = nanoseconds(_start(fields))
     end = nanoseconds(fields.get("endtimeunixnano") or fields.get("endtime"))

@@ -77,7 +77,7 @@ class _Pairing:
 
     def __init__(self) -> None:
         self._exchanges: list[Exchange] = []
-        self._open: list[tuple[Asked, Exchange]] = []
+        self._open: dict[str | None, list[int]] = {}  # places in `_exchanges`, by id
         self._strays: list[Told] = []
         self._now = 0
 
@@ -85,9 +85,8 @@ class _Pairing:
         self._now += 0 if joined else 1
 
     def ask(self, asked: Asked, today: str | None) -> None:
-        exchange = Exchange(asked.call, self._now, self._now + 1, today=today)
-        self._exchanges.append(exchange)
-        self._open.append((asked, exchange))
+        self._open.setdefault(asked.id, []).append(len(self._exchanges))
+        self._exchanges.append(Exchange(asked.call, self._now, self._now + 1, today=today))
 
     def tell(self, told: Told) -> None:
         self._now += 1
@@ -101,18 +100,21 @@ class _Pairing:
         return self._exchanges, sum(not (told.id and self._close(told)) for told in self._strays)
 
     def _close(self, told: Told) -> Exchange | None:
-        fitting = [n for n, (asked, _) in enumerate(self._open) if _answers(told, asked)]
+        calls = self._exchanges
+        fitting = {
+            n: id
+            for id in ((told.id, None) if told.id else self._open)
+            for n in self._open.get(id, ())
+            if (id and told.id) or told.tool in (None, calls[n].call.tool)
+        }
         if not fitting:
             return None
-        named = [n for n in fitting if self._open[n][0].call.tool == told.tool]
-        _, exchange = self._open.pop(max(named or fitting, key=lambda n: self._open[n][1].start))
-        exchange.reply = told.reply
-        return exchange
-
-
-def _answers(told: Told, asked: Asked) -> bool:
-    is_same_tool = told.tool in (None, asked.call.tool)
-    return told.id == asked.id if told.id and asked.id else is_same_tool
+        n = max(fitting, key=lambda n: (calls[n].call.tool == told.tool, calls[n].start, -n))
+        self._open[fitting[n]].remove(n)
+        if not self._open[fitting[n]]:
+            del self._open[fitting[n]]
+        calls[n].reply = told.reply
+        return calls[n]
 
 
 class Requests:
@@ -121,6 +123,7 @@ class Requests:
     def __init__(self) -> None:
         self._by_trail: dict[int, list[Thread]] = defaultdict(list)
         self._by_response: dict[str, Thread] = {}
+        self._last_trails: dict[Thread, list[int]] = {}
 
     def add(
         self,
@@ -131,16 +134,19 @@ class Requests:
     ) -> Thread | None:
         """`thread` holds the request. It is returned if it begins a conversation."""
         earlier = self._by_response.pop(previous or "", None)
+        known = self._last_trails[earlier] if earlier else []
+        news = (event for turn in (*thread.turns, *response) for event in turn.events)
+        trails = [*known, *_trails(news, *known[-1:])]
         if earlier:
             earlier.turns += thread.turns
         else:
-            trails = list(_trails(thread.events()))[-2::-1]
-            if waiting := next(filter(None, map(self._by_trail.get, trails)), None):
+            beginnings = list(_trails(thread.events()))[-2::-1]
+            if waiting := next(filter(None, map(self._by_trail.get, beginnings)), None):
                 earlier = waiting.pop()
                 earlier.turns = _dated(thread.turns, earlier.turns)
         current = earlier or thread
         current.turns += response
-        trails = list(_trails(current.events()))
+        self._last_trails[current] = trails[-2:]
         # A request that got no response may be sent again as it is.
         if trails := trails if response else trails[:-1]:
             self._by_trail[trails[-1]].append(current)
@@ -149,9 +155,8 @@ class Requests:
         return None if earlier else thread
 
 
-def _trails(events: Iterable[Event]) -> Iterator[int]:
+def _trails(events: Iterable[Event], trail: int = 0) -> Iterator[int]:
     """A hash of each beginning of a conversation, by what is sure to be sent again unchanged."""
-    trail = 0
     for event in events:
         match event:
             case Asked(id, call):

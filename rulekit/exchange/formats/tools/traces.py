@@ -11,6 +11,7 @@ from rulekit.exchange.calls.envelopes import unblocked
 from rulekit.exchange.calls.outcomes import kind_of_error
 from rulekit.exchange.formats.base import Format, Reading, Transcript
 from rulekit.exchange.formats.tools.dates import date_of, stated_date
+from rulekit.exchange.formats.tools.holders import refusing_depth
 from rulekit.exchange.formats.tools.messages import Asked, Said, Told, is_message, text_of
 from rulekit.exchange.formats.tools.spans import Span, holds_spans, spans_in
 from rulekit.exchange.formats.tools.threads import Requests, Thread, Turn, turns_of
@@ -45,11 +46,11 @@ class Traces(Format):
     def read_records(self, records: Iterable[Record], reading: Reading) -> Iterator[Transcript]:
         spans: list[Span] = []
         for record in records:
-            with reading.at(record.place):
+            with reading.at(record.place), refusing_depth():
                 spans += list(spans_in(record.value, record.place))
         bare = []
         for name, own in _episodes(spans).items():
-            with reading.at(own[0].place):
+            with reading.at(own[0].place), refusing_depth():
                 chats = _chats(own)
                 tools = _tool_spans(own, reading)
                 exchanges = _exchanges(tools, chats) if tools else _spoken(chats)

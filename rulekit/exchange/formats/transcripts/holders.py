@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from rulekit.exchange.formats.tools.holders import shared_fields
 from rulekit.exchange.formats.transcripts.chats import chat_lines, is_message
 from rulekit.exchange.formats.transcripts.scripts import (
     ROOM,
@@ -12,6 +13,7 @@ from rulekit.exchange.formats.transcripts.scripts import (
     lines_of,
     scripts_in,
 )
+from rulekit.language.words import uncoloured
 
 _TEXT_KEYS = ("traj", "trajectory", "transcript", "messages", "conversations", "history", "text")
 _PROMPT_KEYS = ("prompt", "system", "system_prompt", "instructions", "examples")
@@ -50,7 +52,7 @@ def _find(value: Any, holder: dict[str, Any], bare: bool) -> Iterator[Held]:
         yield from _find("\n".join(value), holder, bare)
     elif all(map(is_message, value)):
         yield from (Held(script, holder) for script in scripts_in(chat_lines(value, bare=bare)))
-    elif all(_reply_in(each) is not None for each in value) and (script := _of_steps(value)).turns:
+    elif _are_steps(value) and (script := _of_steps(value)).turns:
         yield Held(_opened(script, holder), holder)
     else:
         yield from (held for each in value for held in _find(each, holder, bare))
@@ -63,9 +65,17 @@ def _in_object(value: dict[str, Any], outer: dict[str, Any], bare: bool) -> Iter
             yield from found
             return
     keys = (key for key in value if key not in (*_TEXT_KEYS, *_PROMPT_KEYS, *_OPENING_KEYS))
-    by_key = {key: found for key in keys if (found := list(_find(value[key], fields, bare)))}
+    shared = shared_fields(outer, value)
+    by_key = {key: found for key in keys if (found := list(_find(value[key], shared, bare)))}
     for key, found in by_key.items():
         yield from (h._replace(key=h.key or key) if len(by_key) > 1 else h for h in found)
+
+
+def _are_steps(values: list[Any]) -> bool:
+    """Some may lack their observation, as the last one does in a run that was cut off."""
+    unanswered = [each for each in values if _reply_in(each) is None]
+    has_actions = all(isinstance(each, dict) and "action" in each for each in unanswered)
+    return has_actions and len(unanswered) < len(values)
 
 
 def _reply_in(step: Any) -> str | None:
@@ -76,7 +86,7 @@ def _reply_in(step: Any) -> str | None:
 def _of_steps(steps: list[dict[str, Any]]) -> Script:
     """An observation answers its action, unless the first is a game's opening and has one too."""
     actions = [step.get("action") for step in steps]
-    replies = [(_reply_in(step) or "").strip() for step in steps]
+    replies = [uncoloured(_reply_in(step) or "").strip() for step in steps]
     opening = ""
     if not actions[0]:
         opening = replies[0]

@@ -21,7 +21,7 @@ _SIGNS = {
     Dialect.PUT: re.compile(r"You put the |You arrive at loc \d"),
     Dialect.MOVE: re.compile(rf"You move the |You arrive at (?!loc ){NAME}"),
 }
-_MENU = re.compile(r"\s*(available|admissible) (actions|commands):.*", re.IGNORECASE)
+_MENU = re.compile(r"(?<!\s)\s*+(available|admissible) (actions|commands):.*", re.IGNORECASE)
 
 
 def is_alfworld(script: Script) -> bool:

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from rulekit.language.words import uncoloured
+
 ROOM = re.compile(r"You are in the middle of a room\.\s+Looking quickly around you, you see an? ")
 """How an ALFWorld game opens. The same reply to `look` sees nothing."""
 
@@ -78,7 +80,7 @@ class Script(NamedTuple):
 
 def lines_of(text: str) -> list[Line]:
     """The examples in a prompt are left blank."""
-    lines = re.split(r"\r\n?|\n", text.replace("\N{NO-BREAK SPACE}", " "))
+    lines = re.split(r"\r\n?|\n", uncoloured(text).replace("\N{NO-BREAK SPACE}", " "))
     return [Line.of(line) for line in _without_examples(lines)]
 
 
