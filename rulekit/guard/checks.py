@@ -26,10 +26,14 @@ class Reason:
     """Any one of these would remove the objection."""
     description: str = ""
     is_policy: bool = False
+    chance: float | None = None
+    """How often the rule holds, if it states or has shown a chance."""
 
     def __str__(self) -> str:
         heading = f"Policy {self.name} forbids" if self.is_policy else f"Rule {self.name} expects"
         claim = f"{heading} it" if self.is_policy else f"{heading} it to fail"
+        if self.chance is not None:
+            claim += f", with a chance of about {self.chance:.0%}"
         details = {
             "Because": "; ".join(self.because),
             "It would pass if": "; or if ".join(self.remedies),
@@ -54,6 +58,8 @@ class Check:
     """What went wrong inside the guard, if that is what decided."""
     call: "OpenCall | None" = field(default=None, compare=False, repr=False)
     """For `Guard.record`. It is not part of the public API."""
+    stopped: tuple[str, ...] = ()
+    """The committed rules that were too costly to work out for this call, and had no say."""
 
     @property
     def is_allowed(self) -> bool:
@@ -78,7 +84,7 @@ class Check:
             "reasons": [asdict(reason) for reason in self.reasons],
             "retried": list(self.retried),
             "fault": self.fault,
-        }
+        } | ({"stopped": list(self.stopped)} if self.stopped else {})
 
 
 class Vetoed(RulekitError):

@@ -1,8 +1,7 @@
 """The public face of the guard."""
 
-import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from collections.abc import Mapping as Table
 from concurrent.futures import Future
 from datetime import date
@@ -10,6 +9,8 @@ from functools import partial
 from typing import Any, Literal, Self, TypeVar, get_args, overload
 
 from rulekit.beliefs.belief import Belief, Update
+from rulekit.beliefs.beliefs import Beliefs
+from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
 from rulekit.exchange.calls.call import Reply
 from rulekit.exchange.calls.mapping import Mapping
@@ -17,6 +18,7 @@ from rulekit.files import StrPath
 from rulekit.guard.checks import Check
 from rulekit.guard.desk import Desk
 from rulekit.guard.episodes import LiveEpisode
+from rulekit.guard.pleas import limits_for_tools
 from rulekit.guard.referee import Mode, Referee
 from rulekit.guard.replies import raised, returned
 from rulekit.guard.retries import DEFAULT_EVERY, Retries
@@ -25,6 +27,8 @@ from rulekit.guard.worker import Worker
 from rulekit.language.facts import excerpt
 from rulekit.language.loader import load_rules
 from rulekit.language.program import Program
+from rulekit.loop.risk.account import Account
+from rulekit.loop.risk.approval import Approve
 from rulekit.report.story import why
 
 OnError = Literal["allow", "veto"]
@@ -39,6 +43,9 @@ class Guard:
     Any thread or task may use it. `rules` join the ledger as candidates and policies. One in
     `retry_every` of the calls that a rule vetoes goes through, to test the rule: give a number, or
     one for each tool, with 0 for never. `on_error` decides a call that cannot be checked.
+
+    Such a retry spends from `budget` if its tool is in `costs`. If the tool is `irreversible`, it
+    needs a yes from `approve`: a function of the request, or "terminal". See docs/risk.md.
     """
 
     def __init__(
@@ -52,14 +59,27 @@ class Guard:
         on_error: OnError = "allow",
         learn: bool = True,
         today: Callable[[], date] = date.today,
+        gate: Gate | None = None,
+        costs: Table[str, float] | None = None,
+        irreversible: Collection[str] = (),
+        budget: float = 0,
+        approve: Approve = None,
     ) -> None:
         _require_one_of("mode", mode, get_args(Mode))
         _require_one_of("on_error", on_error, get_args(OnError))
         program = rules if isinstance(rules, Program | None) else load_rules(rules)
         loaded = mapping if isinstance(mapping, Mapping | None) else Mapping.load(mapping)
-        worker = Worker(partial(Referee.opened, ledger, program, learn, mode, Retries(retry_every)))
+        if not isinstance(gate, Gate | None):
+            raise InputError("`gate` is a `Gate`, such as `Gate(noise=0)`")
+        limits = limits_for_tools(budget, costs, irreversible, approve)
+        opening = partial(Beliefs, ledger, learn=learn, gate=gate)
+        worker = Worker(
+            partial(Referee.opened, opening, program, mode, Retries(retry_every), limits)
+        )
         fails_closed = on_error == "veto" and mode != "watch"
-        self.desk = Desk(worker, loaded or Mapping(), today, fails_closed=fails_closed)
+        self.desk = Desk(
+            worker, loaded or Mapping(), today, limits.approver, fails_closed=fails_closed
+        )
         """For the rest of rulekit. It is not part of the public API."""
 
     @overload
@@ -117,7 +137,7 @@ class Guard:
         tool's own values for arguments that are left out. A fault does not raise.
         """
         try:
-            return self.desk.checking(tool, arguments, defaults, warn).result()
+            return self.desk.decide(self.desk.checking(tool, arguments, defaults, warn))
         except Exception as fault:
             return self.desk.after_fault(tool, fault)
 
@@ -126,7 +146,7 @@ class Guard:
     ) -> Check:
         """`check`, without blocking the event loop."""
         try:
-            return await asyncio.wrap_future(self.desk.checking(tool, arguments, defaults, warn))
+            return await self.desk.adecide(self.desk.checking(tool, arguments, defaults, warn))
         except Exception as fault:
             return self.desk.after_fault(tool, fault)
 
@@ -154,6 +174,10 @@ class Guard:
     def why(self, name: str) -> str:
         """The story of a rule, for a person. The agent must not see it."""
         return self.desk.worker.run(lambda referee: str(why(referee.caught_up(), name)))
+
+    def risk(self) -> Account:
+        """What the ledger's experiments have spent and asked, and what is left of the budget."""
+        return self.desk.worker.run(Referee.account)
 
     def awaiting_approval(self) -> list[Belief]:
         """The committed rules that could veto, and whose present version nobody has approved."""

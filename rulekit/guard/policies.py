@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from functools import lru_cache
 
 from rulekit.exchange.calls.mapping import Mapping
 from rulekit.exchange.calls.names import field_name, tool_name
@@ -12,7 +13,7 @@ from rulekit.language.conditions import Comparison, Condition, Variable, atoms_i
 from rulekit.language.diagnostics import did_you_mean
 from rulekit.language.facts import ANY, Fact, Signature, Value
 from rulekit.language.program import Program
-from rulekit.language.rules import Policy, Term
+from rulekit.language.rules import Term
 from rulekit.language.safety import dependencies
 from rulekit.language.states import State
 
@@ -26,12 +27,13 @@ def readings(definitions: Program, case: Case) -> list[State]:
     """
     if case.tool is None:
         return [case.state]
-    policies = [p for p in definitions.policies if p.action.signature == case.action.signature]
-    amounts = _amounts(definitions, policies)
-    taken = (
-        _as_number(f) if f.signature in amounts else f for f in case.state.true | case.defaults
-    )
-    return list(dict.fromkeys([case.state, replace(case.state, true=frozenset(taken))]))
+    amounts = _amounts(definitions, case.action.signature)
+    facts = case.state.true | case.defaults
+    if amounts:
+        facts = frozenset(_as_number(f) if (f.name, len(f.args)) in amounts else f for f in facts)
+    if facts == case.state.true:
+        return [case.state]
+    return [case.state, replace(case.state, true=facts)]
 
 
 def flaws(
@@ -70,8 +72,10 @@ def _flaw_of_field(
     return None
 
 
-def _amounts(definitions: Program, policies: Sequence[Policy]) -> set[Signature]:
-    """The facts whose last argument these policies put in order, or compute with."""
+@lru_cache(maxsize=1 << 10)
+def _amounts(definitions: Program, action: Signature) -> set[Signature]:
+    """The facts whose last argument the action's policies put in order, or compute with."""
+    policies = (policy for policy in definitions.policies if policy.action.signature == action)
     bodies = [policy.as_rule().conditions for policy in policies]
     found = {signature for body in bodies for signature in _measured(body, set())}
     in_use = dependencies(

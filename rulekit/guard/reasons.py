@@ -1,20 +1,28 @@
 """Which rules and policies speak against an action, and on what evidence."""
 
+import json
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from weakref import WeakKeyDictionary
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Status
 from rulekit.beliefs.knowledge import Knowledge
+from rulekit.engine.gate import Evidence
 from rulekit.engine.policies import Violation
 from rulekit.engine.verdicts import Binding, Finding, judge
+from rulekit.exchange.calls.values import Json
 from rulekit.guard.checks import Reason
 from rulekit.guard.grounds import Grounds
-from rulekit.language.facts import Fact, quote
+from rulekit.language.facts import Fact, format_value, quote
 from rulekit.language.rules import Rule
 from rulekit.language.states import State, Transition
 from rulekit.language.words import count
+
+_RECENT = 200  # supports that the evidence is told from
+_SUMMARIES: WeakKeyDictionary[Evidence, tuple[int, int, str | None]] = WeakKeyDictionary()
 
 logger = logging.getLogger("rulekit")
 
@@ -28,10 +36,18 @@ class Case:
     tool: str | None = None
     defaults: frozenset[Fact] = frozenset()
     """The arguments that the tool will supply itself. Only policies read them."""
+    arguments: Mapping[str, Json] | None = None
 
     @property
     def subject(self) -> str:
         return self.tool or str(self.action)
+
+    def __str__(self) -> str:
+        """For a person. A call has the arguments that the ledger would keep, secrets redacted."""
+        if self.tool is None or self.arguments is None:
+            return str(self.action)
+        given = (f"{name}={_written(value)}" for name, value in sorted(self.arguments.items()))
+        return f"{self.action.name}({', '.join(given)})"
 
 
 def against(knowledge: Knowledge, beliefs: Sequence[Belief], case: Case) -> tuple[Reason, ...]:
@@ -47,8 +63,10 @@ def against(knowledge: Knowledge, beliefs: Sequence[Belief], case: Case) -> tupl
     for (belief, _), clause in zip(clauses, bare, strict=True):
         if (verdict := verdicts.get(clause.name)) and verdict.finding is Finding.SUPPORT:
             told = _told(knowledge, clause, verdict.bindings[0], case)
-            rule, evidence = belief.rule, _evidence(knowledge, belief)
-            reasons[belief.name] = Reason(belief.name, str(rule), evidence, *told, rule.description)
+            rule, evidence = belief.measured, _evidence(knowledge, belief)
+            chance = rule.chance.likely if rule.chance else None
+            reason = Reason(rule.name, str(rule), evidence, *told, rule.description, chance=chance)
+            reasons[belief.name] = reason
     return tuple(reasons.values())
 
 
@@ -56,11 +74,25 @@ def forbidding(knowledge: Knowledge, broken: Iterable[Violation], case: Case) ->
     """A reason from each policy, however many ways it is broken."""
     reasons: dict[str, Reason] = {}
     for violation in broken:
-        policy = violation.policy
-        told = _told(knowledge, policy.as_rule(), violation.binding, case)
-        reason = Reason(policy.name, str(policy), "", *told, policy.description, True)
-        reasons.setdefault(policy.name, reason)
+        if (policy := violation.policy).name in reasons:
+            continue
+        if violation.stopped:
+            logger.warning("policy %s was stopped, and vetoes; %s", policy.name, violation.stopped)
+            told = _unchecked(violation.stopped)
+        else:
+            told = _told(knowledge, policy.as_rule(), violation.binding, case)
+        reasons[policy.name] = Reason(policy.name, str(policy), "", *told, policy.description, True)
     return tuple(reasons.values())
+
+
+def _unchecked(why: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return (f"it could not be checked, as {why}",), ()
+
+
+def _written(value: Json) -> str:
+    if isinstance(value, Decimal):
+        return format_value(value)
+    return json.dumps(value, default=str, ensure_ascii=False, sort_keys=True)
 
 
 def _told(
@@ -76,15 +108,31 @@ def _told(
 
 def _evidence(knowledge: Knowledge, belief: Belief) -> str:
     """Counts and a kind of error. The values are other users', and stay in the ledger."""
-    supports = [knowledge.transitions[s.transition] for s in belief.evidence.supports]
-    if not supports:
+    if not (supports := len(belief.evidence.supports)):
         return "none here yet; the rule was taken on trust"
-    episodes = count(len({transition.trial for transition in supports}), "episode")
-    told = f"it was right {count(len(supports), 'time')} in {episodes}"
+    episodes, error = _latest(knowledge, belief)
+    at_least = "at least " * (supports > _RECENT)
+    told = f"it was right {count(supports, 'time')} in {at_least}{count(episodes, 'episode')}"
     if belief.refutations:
         told += f", and wrong {count(len(belief.refutations), 'time')}"
-    failures = [t for t in supports if t.ok is False and t.error]
-    # A message that only one user met may hold their name.
-    if len({t.trial for t in failures if t.error == failures[-1].error}) > 1:
-        told += f"; the last error was {quote(str(failures[-1].error))}"
+    if belief.interval:
+        told += "; its chance is between {:.0%} and {:.0%}".format(*belief.interval)
+    if error:
+        told += f"; the last error was {quote(error)}"
     return told if belief.status is Status.COMMITTED else f"{told}; it is not confirmed"
+
+
+def _latest(knowledge: Knowledge, belief: Belief) -> tuple[int, str | None]:
+    """How many episodes a rule's latest supports are from, and the last error among them."""
+    evidence = belief.evidence
+    if _SUMMARIES.get(evidence, [0])[0] != len(evidence.supports):
+        supports = evidence.supports[-_RECENT:]
+        steps = (knowledge.transitions[support.transition] for support in reversed(supports))
+        failures = (step for step in steps if step.ok is False and step.error)
+        last = next(failures, None)
+        # A message that only one user met may hold their name.
+        is_common = last and any(t.error == last.error and t.trial != last.trial for t in failures)
+        episodes = len({support.trial for support in supports})
+        error = last.error if last and is_common else None
+        _SUMMARIES[evidence] = len(evidence.supports), episodes, error
+    return _SUMMARIES[evidence][1:]

@@ -1,10 +1,9 @@
 """How often a veto gives way, so that the rule behind it can be found wrong."""
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 
 from rulekit.beliefs.belief import Belief
-from rulekit.beliefs.events import Decided
+from rulekit.beliefs.provenance import Provenance
 from rulekit.errors import InputError
 from rulekit.exchange.calls.names import tool_name
 
@@ -28,12 +27,20 @@ class Retries:
     def every(self, tool: str) -> int:
         return self._every.get(tool_name(tool), self._default)
 
-    def is_due(self, belief: Belief, decisions: Sequence[Decided]) -> bool:
-        """`decisions` are those that the rule has shaped, in order."""
+    def is_due(self, belief: Belief, provenance: Provenance) -> bool:
         if not (every := self.every(belief.rule.action.name)):
             return False
-        latest = [d.purpose for d in reversed(decisions) if d.purpose in (VETO, EXPERIMENT)]
+        vetoes, retries = (provenance.numbers(belief.name, each) for each in (VETO, EXPERIMENT))
         # Narrowing can explain one counterexample away by luck. A second in a row settles it.
-        if belief.streak and latest[:2] != [EXPERIMENT, EXPERIMENT]:
+        # On trial it takes more, so each miss earns another retry, until the rule holds again.
+        earned = belief.streak if belief.trials else 1
+        if belief.streak and not _ends_with(retries, earned + 1, vetoes):
             return True
-        return sum(1 for _ in takewhile(VETO.__eq__, latest)) + 1 >= every
+        return _ends_with(vetoes, every - 1, retries)
+
+
+def _ends_with(decisions: Sequence[int], run: int, others: Sequence[int]) -> bool:
+    """Whether at least `run` of the decisions came after all of the others."""
+    if not 0 < run <= len(decisions):
+        return not run
+    return not others or decisions[-run] > others[-1]

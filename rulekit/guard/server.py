@@ -159,13 +159,14 @@ class _Tools:
 
     def _predict(self, episode: LiveEpisode, case: Case) -> Json:
         (expected,) = self._desk.worker.run(lambda referee: referee.predict(episode, [case]))
+        extras = {"chance": expected.chance, "trends": sorted(map(str, expected.trends))}
         return {
             "ok": expected.ok,
             "error": expected.error,
             "add": sorted(map(str, expected.add)),
             "remove": sorted(map(str, expected.remove)),
             "rules": list(expected.rules),
-        }
+        } | {key: value for key, value in extras.items() if value}
 
 
 def _explain(name: str | None, episode: LiveEpisode, referee: Referee) -> Json:

@@ -1,9 +1,9 @@
 """Worked examples for a model, and the TOML file that holds them."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rulekit.documents import parse_toml
 from rulekit.errors import InputError
 from rulekit.files import StrPath, read_text
 from rulekit.language.facts import Fact
@@ -25,10 +25,7 @@ class Example:
 
 def load_examples(path: StrPath) -> tuple[list[Example], bool]:
     """The `[[example]]` tables, and whether the file says `partial`. Raises `InputError`."""
-    try:
-        document = tomllib.loads(read_text(path, MAX_CHARACTERS))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from None
+    document = parse_toml(read_text(path, MAX_CHARACTERS), str(path))
     tables, partial = document.pop("example", []), document.pop("partial", False)
     if document or not isinstance(tables, list) or not isinstance(partial, bool):
         raise InputError(f"{path}: write only `partial = true` and [[example]] tables")

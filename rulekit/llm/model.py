@@ -1,6 +1,7 @@
 """One model, with the budget, the cache and the count of usage that all of its jobs share."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -57,6 +58,18 @@ class Model:
                 _ = self._client
         except ImportError as error:
             raise _missing_extra(error) from error
+
+    def share(self, among: int) -> "Model":
+        """One that has an equal part of the remaining budget. Until it is used, it pickles."""
+        part = Model.__new__(Model)
+        part.name, part.usage, part._endpoint = self.name, Usage(), self._endpoint
+        part._budget, part._cache = self._budget.share(self.usage, among), deepcopy(self._cache)
+        return part
+
+    def charge(self, usage: Usage) -> None:
+        """Count what a share has used. The client holds `self.usage`, so that changes in place."""
+        for name, amount in (self.usage + usage).to_json().items():
+            setattr(self.usage, name, amount)
 
     def ask(self, messages: Sequence[dict[str, str]], schema: type[Reply]) -> Reply:
         """A reply that passes the schema's validators.

@@ -1,14 +1,16 @@
 """Rule text that a model wrote, checked like anyone's. The faults go back to it for repair."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rulekit.engine.costs import Costs
 from rulekit.language.diagnostics import Diagnostic, did_you_mean
-from rulekit.language.facts import Signature
+from rulekit.language.facts import Fact, Signature
 from rulekit.language.loader import check_text, parse_rules
 from rulekit.language.program import Program
 from rulekit.language.rules import Rule, atoms_in
+from rulekit.language.states import State
 from rulekit.language.words import count
 
 MAX_RULES = 8
@@ -70,7 +72,7 @@ class Words:
     def _strangers(self, rule: Rule) -> Iterator[str]:
         """Without declarations the checker accepts any name, and such a rule would never apply."""
         derived = self.definitions.derived
-        facts = (*atoms_in((*rule.conditions, *rule.requires)), *(e.atom for e in rule.effects))
+        facts = (*atoms_in(rule.consulted), *rule.affected)
         for keyword, seen in self._undeclared().items():
             for atom in [rule.action] if keyword == "action" else facts * self.closed:
                 if atom.signature not in {*seen, *derived}:
@@ -86,6 +88,17 @@ class Words:
             ("fluent", self.facts, vocabulary.fluents),
         ]
         return {keyword: seen for keyword, seen, declared in kinds if seen and not declared}
+
+
+def too_costly(
+    definitions: Program, rules: Sequence[Rule], situations: Iterable[tuple[State, Fact]]
+) -> str:
+    """Which of the rules would be stopped in one of these situations, and why. Empty if none."""
+    stopped: dict[str, str] = {}
+    for state, action in situations:
+        if own := [rule for rule in rules if rule.action.signature == action.signature]:
+            stopped |= Costs(definitions, own).of(state, action).stopped
+    return "; ".join(f"rule {name} was stopped: {why}" for name, why in stopped.items())
 
 
 def _in_words(diagnostic: Diagnostic) -> str:

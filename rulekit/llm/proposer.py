@@ -1,6 +1,9 @@
 """Rules from a model. They enter as candidates, and the model has no say in what follows."""
 
+import json
+import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
 from string import Template
@@ -9,20 +12,23 @@ from rulekit.beliefs.belief import Update
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.intake import take_program
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.beliefs.learning import as_new
+from rulekit.beliefs.offers import as_new
 from rulekit.engine.verdicts import judge, results
-from rulekit.errors import InputError
+from rulekit.errors import InputError, Unanswered
 from rulekit.language.facts import Fact
 from rulekit.language.program import Program
 from rulekit.language.rules import Goal
 from rulekit.language.states import State, Transition
 from rulekit.llm.model import Model
 from rulekit.llm.prompt import require_text
-from rulekit.llm.proposals import MAX_RULES, Words
+from rulekit.llm.proposals import MAX_RULES, Words, too_costly
 
 _RECENT = 200  # uses of an action that are looked through
 _SHOWN = 3  # other uses with the surprising result, and as many without
 _MAX_FACTS = 150  # of one state in a prompt
+_REWRITE = "Write it anew with fewer conditions, which share variables with the action."
+
+logger = logging.getLogger("rulekit")
 
 
 class Proposer:
@@ -30,7 +36,8 @@ class Proposer:
 
     Each method returns what happened to the rules. One that says the same as a live rule is
     dropped, and one whose name is taken is renamed. No prompt shows a rule, so asking shapes no
-    decision. A fault of the model raises `RunError` and adds nothing.
+    decision. A fault of the model raises `RunError` and adds nothing. The model is told, once, of a
+    rule that is too costly to check. That rule still goes on record, where its first step ends it.
     """
 
     def __init__(self, beliefs: Beliefs, model: Model | str) -> None:
@@ -57,10 +64,8 @@ class Proposer:
             raise InputError(f"the ledger has no transition at position {position}") from None
         if not step.is_evidence:
             raise InputError(f"{step.action} is no evidence of anything: {step.error}")
-        uses = (
-            knowledge.transitions[at] for at in knowledge.uses[step.action.signature][-_RECENT:]
-        )
-        others = [use for use in uses if use is not step]
+        own, uses = position % len(knowledge.transitions), knowledge.uses[step.action.signature]
+        others = [knowledge.transitions[at] for at in uses[-_RECENT:] if at != own]
         alike = [use for use in others if _upshot(use) == _upshot(step)]
         unlike = [use for use in others if _upshot(use) != _upshot(step)]
         shown = "\n\n".join(map(_step, (step, *alike[-_SHOWN:], *unlike[-_SHOWN:])))
@@ -87,7 +92,7 @@ class Proposer:
     ) -> list[Update]:
         from rulekit.llm.schema import proposal_schema
 
-        store = self._beliefs.store
+        store, actions, facts = self._beliefs.store, list(actions), frozenset(facts)
         words = _words(store.knowledge, actions, facts, closed)
         template = (files("rulekit.agents") / "prompts" / "propose.txt").read_text(encoding="utf-8")
         instructions = Template(template).substitute(words=words, most=MAX_RULES).strip()
@@ -95,7 +100,19 @@ class Proposer:
             {"role": "system", "content": instructions},
             {"role": "user", "content": request},
         ]
-        rules = words.rules_in(self._model.ask(messages, proposal_schema(words)).rules)
+        schema = proposal_schema(words)
+        texts = self._model.ask(messages, schema).rules
+        rules = words.rules_in(texts)
+        if complaint := too_costly(
+            words.definitions, rules, _samples(store.knowledge, actions, facts)
+        ):
+            logger.warning("%s", complaint)
+            messages += [
+                {"role": "assistant", "content": json.dumps({"rules": texts})},
+                {"role": "user", "content": f"{complaint}. {_REWRITE}"},
+            ]
+            with suppress(Unanswered):  # the other rules are worth having
+                rules += words.rules_in(self._model.ask(messages, schema).rules)
         with store.writing() as knowledge:
             known = len(knowledge.updates)
             for rule in rules:
@@ -109,7 +126,7 @@ def unexplained(beliefs: Beliefs) -> Iterator[int]:
     """For each action, the latest recent position with a result that no committed rule foresaw."""
     knowledge, program = beliefs.store.knowledge, beliefs.committed()
     for uses in list(knowledge.uses.values()):
-        recent = uses[::-1][:_RECENT]
+        recent = uses[-_RECENT:][::-1]
         steps = [knowledge.transitions[at] for at in recent]
         found = judge(program, program.rules, steps)
         for at, step, verdicts in zip(recent, steps, found, strict=True):
@@ -135,6 +152,15 @@ def _words(
     if not (words.actions or knowledge.definitions.vocabulary.actions):
         raise InputError("there is no action to write rules for; declare one, or record a step")
     return words
+
+
+def _samples(
+    knowledge: Knowledge, actions: Iterable[Fact], facts: frozenset[Fact]
+) -> list[tuple[State, Fact]]:
+    """Situations that a rule will meet: each action's latest, and one in the state at hand."""
+    steps = (knowledge.transitions[uses[-1]] for uses in knowledge.uses.values() if uses)
+    offered = {action.signature: action for action in actions}.values()
+    return [*((s.before, s.action) for s in steps), *((State(facts), a) for a in offered)]
 
 
 def _upshot(step: Transition) -> object:

@@ -52,6 +52,11 @@ class Budget:
             if limit is not None and not (type(limit) is int and limit >= 0):
                 raise InputError(f"the budget of {name} must be a whole number, 0 or more")
 
+    def share(self, usage: Usage, among: int) -> "Budget":
+        """An equal part of what is left."""
+        pairs = (self.requests, usage.requests), (self.tokens, usage.tokens)
+        return Budget(*(limit and max(limit - used, 0) // among for limit, used in pairs))
+
     def objection(self, usage: Usage) -> str | None:
         """Why no further request may be made, if that is so."""
         if self.requests is not None and usage.requests >= self.requests:

@@ -16,6 +16,7 @@ from rulekit.language.states import Transition
 from rulekit.loop.choices import Choice, Habits
 from rulekit.loop.explorer import Explorer
 from rulekit.loop.novelty import novelty
+from rulekit.loop.risk.design import Design
 from rulekit.loop.trust import Trust
 from rulekit.loop.world import Observation
 
@@ -38,9 +39,10 @@ class Actor:
         random: Random,
         *,
         experiments: bool = True,
+        design: Design | None = None,
     ) -> None:
         self._knowledge, self._goals, self._habits, self._random = knowledge, goals, habits, random
-        self._experiments = experiments
+        self._experiments, self._design = experiments, design or Design(knowledge)
         self._explorer = Explorer(start.state, random)
         self._is_curious = random.random() < habits.curiosity
         self._seed = random.getrandbits(16)
@@ -52,19 +54,10 @@ class Actor:
 
     def choose(self, seen: Observation) -> list[Choice]:
         """Any vetoes, and then the action to take. If there is none, the agent is stuck."""
-        planner = Planner(
-            self._trust.program(),
-            seen.state,
-            seen.actions,
-            seen.tries,
-            self._habits.horizon,
-            self._seed + self._retries,
-        )
-        plans = (planner.reach(goal) for goal in self._goals)
-        plan = next((plan for plan in plans if plan and plan.actions), None)
-        if plan:
+        planner = self._planner(seen)
+        if plan := self._reach(planner):
             return self._detour(planner, plan) or [Choice(plan.actions[0], "plan", plan.rules)]
-        if choices := self._experiment(planner, self._due_without_plan(seen)):
+        if choices := self._without_a_plan(planner):
             return choices
         if look := planner.look():
             return [Choice(look.actions[0], "look", look.rules)]
@@ -84,6 +77,14 @@ class Actor:
         trusted = self._trust.program()
         followed = tuple(rule for rule in trusted.rules if rule.name in choice.rules)
         self._trust.check(replace(trusted, rules=followed), transition)
+
+    def _planner(self, seen: Observation) -> Planner:
+        program, seed = self._trust.program(), self._seed + self._retries
+        return Planner(program, seen.state, seen.actions, seen.tries, self._habits.horizon, seed)
+
+    def _reach(self, planner: Planner) -> Plan | None:
+        plans = (planner.reach(goal) for goal in self._goals)
+        return next((plan for plan in plans if plan and plan.actions), None)
 
     def _detour(self, planner: Planner, plan: Plan) -> list[Choice]:
         """Learn something on the way, with the steps and tries that the plan can spare."""
@@ -105,37 +106,39 @@ class Actor:
         rules = tuple(dict.fromkeys((*choices[-1].rules, *plan.rules)))
         return [*choices[:-1], replace(choices[-1], rules=rules)]
 
-    def _due_without_plan(self, seen: Observation) -> list[Belief]:
-        """The rules to test now. A ration's last try goes to a candidate, not to a retest."""
-        doubts = self._trust.doubts(self._tested)
+    def _without_a_plan(self, planner: Planner) -> list[Choice]:
+        """A test of a rule. A ration's last try goes to a candidate, not to a retest."""
+        doubts, tries = self._trust.doubts(self._tested), planner.tries
         awaited = {belief.rule.action.name for belief in doubts if not belief.streak}
 
         def is_due(belief: Belief) -> bool:
             action = belief.rule.action.name
             if belief.streak:
-                return action not in seen.tries or action not in awaited | self._retested_rations
+                return action not in tries or action not in awaited | self._retested_rations
             if not self._trust.is_withheld(belief) or not self._has_time():
                 return True
-            return seen.tries[action] <= 1 if action in seen.tries else not self._has_patience()
+            return tries[action] <= 1 if action in tries else not self._has_patience()
 
-        return [*filter(is_due, doubts), *self._reopened()]
+        return self._experiment(planner, [*filter(is_due, doubts), *self._reopened()])
 
     def _experiment(self, planner: Planner, beliefs: Sequence[Belief]) -> list[Choice]:
-        """The next step towards a test of the first of these rules that can be tested."""
-        for belief in beliefs if self._experiments else ():
-            is_veto = belief.status is Status.COMMITTED
-            if is_veto and not self._retries:
-                continue
-            claim = belief.rule.clauses()[-1] if is_veto else belief.rule
-            if plan := planner.test(claim, overrule=self._retries > 0):
-                action = plan.actions[0]
-                if len(plan.actions) == 1:
-                    self._tested.add(belief.name)
-                    self._retested_rations |= {action.name} if belief.streak else set()
-                    self._retries -= is_veto or any(_vetoes_of(planner, [action]))
-                purpose = "retry" if is_veto else "retest" if belief.streak else "experiment"
-                return [Choice(action, purpose, plan.rules)]
-        return []
+        """The next step towards a test of one of these rules: the first, if it risks nothing."""
+
+        def way_to_test(belief: Belief, actions: Sequence[Fact]) -> Plan | None:
+            claim = belief.rule.clauses()[-1] if belief.status is Status.COMMITTED else belief.rule
+            return replace(planner, actions=actions).test(claim, overrule=self._retries > 0)
+
+        due = [belief for belief in beliefs if self._retries or belief.status != Status.COMMITTED]
+        if not (self._experiments and (found := self._design.test(due, planner, way_to_test))):
+            return []
+        belief, plan = found
+        action, is_veto = plan.actions[0], belief.status is Status.COMMITTED
+        if len(plan.actions) == 1:
+            self._tested.add(belief.name)
+            self._retested_rations |= {action.name} if belief.streak else set()
+            self._retries -= is_veto or any(_vetoes_of(planner, [action]))
+        purpose = "retry" if is_veto else "retest" if belief.streak else "experiment"
+        return [Choice(action, purpose, plan.rules)]
 
     def _retry(self, planner: Planner) -> Choice | None:
         """A vetoed action: at once in a new kind of situation, and otherwise now and then.
@@ -148,7 +151,8 @@ class Actor:
         allowed = (action for action in planner.actions if planner.tries.get(action.name, 1) > 0)
         untried = [action for action in allowed if self._explorer.is_untried(state, action)]
         vetoed = zip(untried, _vetoes_of(planner, untried), strict=True)
-        choices = [Choice(action, "retry", rules) for action, rules in vetoed if rules]
+        reasons = {action: rules for action, rules in vetoed if rules}
+        choices = [Choice(a, "retry", reasons[a]) for a in self._design.sift(state, [*reasons])]
         if not choices:
             return None
         self._random.shuffle(choices)
@@ -167,7 +171,10 @@ class Actor:
 
     def _explore(self, planner: Planner) -> list[Choice]:
         """The explorer's first choice that is not vetoed, after the vetoes that came before it."""
+        if probe := self._design.probe(planner):
+            return [Choice(probe.actions[0], "explore", probe.rules)]
         ranked = self._explorer.rank(planner.state, planner.actions, planner.tries)
+        ranked = self._design.rank(planner.state, ranked)
         choices = []
         for action, vetoes in zip(ranked, _vetoes_of(planner, ranked), strict=True):
             choices.append(Choice(action, "veto" if vetoes else "explore", vetoes))

@@ -17,9 +17,13 @@ from rulekit.llm.proposer import Proposer
 from rulekit.loop.actor import Actor
 from rulekit.loop.adviser import Adviser
 from rulekit.loop.choices import Choice, Chooser, Habits, Speaker
+from rulekit.loop.empiricist import Empiricist
+from rulekit.loop.estimate import Estimate
 from rulekit.loop.fingerprints import fingerprint, require_match
 from rulekit.loop.neglect import Meter, Neglect
 from rulekit.loop.recorder import Recorder
+from rulekit.loop.risk.budget import Budget
+from rulekit.loop.risk.design import Design
 from rulekit.loop.seeking.experience import Experience
 from rulekit.loop.seeking.seeker import Seeker
 from rulekit.loop.world import Observation, World
@@ -64,6 +68,10 @@ class Agent:
     experience: Experience = field(default_factory=Experience)
     cast: Callable[[Knowledge, Sequence[Goal], Habits, Random], Chooser] | None = None
     """Makes each episode's actor. By default it is one that needs no model."""
+    budget: Budget | None = None
+    """What experiments may risk. By default, they take no action that the vocabulary marks."""
+    design: Callable[[Knowledge, Budget], Design] = Design
+    """Chooses among each episode's experiments."""
 
     def play(self, number: int) -> Outcome:
         """Play one episode, or the rest of it if the ledger has it unfinished."""
@@ -71,15 +79,16 @@ class Agent:
         return _Episode(self, number).play()
 
     def actor(self, goals: Sequence[Goal], start: Observation, random: Random) -> Chooser:
-        knowledge, experiments = self.beliefs.store.knowledge, not self.frozen
+        knowledge, habits = self.beliefs.store.knowledge, self.habits
         if self.cast:
-            habits = self.habits if experiments else replace(self.habits, curiosity=0)
+            habits = replace(habits, curiosity=0) if self.frozen else habits
             return self.cast(knowledge, goals, habits, random)
+        design = self.design(knowledge, self.budget or Budget(self.beliefs.store))
+        scope: dict[str, Any] = {"experiments": not self.frozen, "design": design}
         if start.is_partial and goals:
-            return Seeker(
-                knowledge, goals[0], self.experience, self.habits, random, experiments=experiments
-            )
-        return Actor(knowledge, goals, start, self.habits, random, experiments=experiments)
+            return Seeker(knowledge, goals[0], self.experience, habits, random, **scope)
+        kind = Empiricist if knowledge.gate.is_statistical else Actor
+        return kind(knowledge, goals, start, habits, random, **scope)
 
 
 class _Episode:
@@ -100,11 +109,17 @@ class _Episode:
             require_match(self._taken[0], self._taken[0].before, self._fingerprint)
             store.seek(self._taken[0].consulted[0])
         self._seen = seen = agent.perceive(shown, None)
+        # What is seen in parts has been added up already, and its mistakes are not independent.
+        noise = 0 if seen.is_partial else store.knowledge.gate.noise or 0
+        self._estimate = Estimate(store.knowledge.definitions.vocabulary, noise)
+        self._estimate.update(seen.state, None)
         if not (seen.actions or seen.done) and seen.text:
             logger.warning(
                 "episode %d offers no action; a world of text alone needs a model", number
             )
         self._goals = [seen.goal] if seen.goal else agent.world.program.goals
+        self._budget = agent.budget or Budget(store)
+        self._budget.vet(seen.actions)
         self._actor = agent.actor(self._goals, seen, Random(f"{agent.seed}/{number}"))
         self._recorder, self._meter = Recorder(store, seen), Meter(store.knowledge)
         proposer = None if agent.frozen else agent.proposer
@@ -131,14 +146,25 @@ class _Episode:
 
     def _decide(self) -> tuple[list[Choice], tuple[int, ...]]:
         """The choices, and how long the ledger was each time that the actor was asked."""
-        consulted = []
+        consulted: list[int] = []
+        refused: list[Choice] = []
         while True:
             consulted.append(self._store.knowledge.events)
             choices = self._actor.choose(self._seen)
             is_lost = not choices or choices[-1].purpose in ("explore", "veto")
-            if not (guesses := is_lost and self._adviser.without_a_plan(self._goals, self._seen)):
-                return choices, tuple(consulted)
-            self._updates += guesses
+            if guesses := is_lost and self._adviser.without_a_plan(self._goals, self._seen):
+                self._updates += guesses
+            elif choices and self._is_cleared(choices[-1]):
+                return [*refused, *choices], tuple(consulted)
+            elif choices and (refusal := replace(choices[-1], purpose="refused")) not in refused:
+                refused += [*choices[:-1], refusal]
+            else:
+                return [], tuple(consulted)
+
+    def _is_cleared(self, choice: Choice) -> bool:
+        """Whichever actor chose it, no risky experiment is made unasked or unpaid."""
+        action, purpose, rules = choice.action, choice.purpose, choice.rules
+        return self._budget.clears(self._name, self._steps, action, purpose, rules)
 
     def _take(self, choices: Sequence[Choice], consulted: tuple[int, ...]) -> None:
         probed = self._actor.probe() if isinstance(self._actor, Speaker) else None
@@ -165,12 +191,15 @@ class _Episode:
     def _act(
         self, choice: Choice, probed: Sequence[str] | None, recorded: Acted | None = None
     ) -> Transition:
-        action, before = choice.action, self._seen.state
+        action = choice.action
         shown = self._agent.world.step(action)
         self._fingerprint = fingerprint(shown)
         if recorded:
             require_match(recorded, recorded.after, self._fingerprint)
-        self._seen = seen = self._agent.perceive(shown, action)
+        seen = self._agent.perceive(shown, action)
+        before = self._estimate.before(seen.state)
+        self._estimate.update(seen.state, action)
+        self._seen = replace(seen, state=self._estimate.likeliest)
         step = Transition(self._name, self._steps, before, action, seen.state, seen.ok, seen.error)
         self._meter.note(choice, step, probed)
         self._actor.observe(choice, step)

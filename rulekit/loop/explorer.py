@@ -39,9 +39,12 @@ class Explorer:
                 return times
             if times:
                 return float("inf")
-            new = state.true - self._start.true - self._tried_with.get(action.name, set())
+            new = self._brought_about(state) - self._tried_with.get(action.name, set())
             return -1 if new else 1.5
 
         allowed = [action for action in actions if tries.get(action.name, 1) > 0]
         self._random.shuffle(allowed)
         return sorted(allowed, key=staleness)
+
+    def _brought_about(self, state: State) -> frozenset[Fact]:
+        return state.true - self._start.true

@@ -11,12 +11,16 @@ from rulekit.llm.acting.remarks import Style
 from rulekit.loop.acting.casting import ACTORS
 from rulekit.loop.agent import Outcome
 from rulekit.loop.world import Oracle
+from rulekit.parallel import Workers
 from rulekit.worlds.controls import Control
 from rulekit.worlds.recipes import Recipe
 from rulekit.worlds.results import Run
+from rulekit.worlds.shares import map_sharing
 from rulekit.worlds.streams import run
 
-ARMS: Sequence[tuple[Style, bool, Control | None]] = (
+_Setup = tuple[Style, bool, Control | None]
+
+ARMS: Sequence[_Setup] = (
     ("verified", False, "frozen"),
     *((actor, memory, None) for actor in ACTORS for memory in (False, True)),
 )
@@ -34,6 +38,8 @@ class Arm:
     usage: Usage
     bands: tuple[str, ...]
     """The length of each episode's task."""
+    rules: list[dict[str, Any]]
+    """As JSON. They are taken out of `run`, which can then leave a worker without its ledger."""
 
     @property
     def name(self) -> str:
@@ -63,13 +69,14 @@ class Arm:
 
     def to_json(self) -> dict[str, Any]:
         lengths = {b: {"wins": w, "episodes": n} for b, (w, n) in self.by_length().items()}
-        return {
+        own = {
             "name": self.name,
             "wins": self.wins,
             "steps": self.steps,
             "by_length": lengths,
             "tokens_per_step": self.tokens_per_step,
-        } | replace(self.run, usage=self.usage).to_json()
+        }
+        return own | replace(self.run, usage=self.usage).to_json() | {"rules": self.rules}
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,12 +105,14 @@ def compare(
     options: Mapping[str, Any] | None = None,
     pack: StrPath | bool = True,
     probe: bool = False,
+    workers: Workers | None = None,
     watch: Callable[[Arm], None] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Comparison:
     """Run each of `ARMS` from the same start. They share the model's budget, and nothing learned.
 
     A task's length is the steps that the planner takes, with the true rules if the world has them.
+    With `workers`, each arm has an equal part of the budget.
     """
     model.prepare()
     play = partial(
@@ -120,15 +129,31 @@ def compare(
         if progress:
             progress(total * len(ARMS), total * len(arms) + done)
 
-    for actor, memory, control in ARMS:
-        before = replace(model.usage)
-        result = play(
-            model=model, actor=actor, memory=memory, control=control, probe=probe, progress=report
-        )
-        arms.append(Arm(result, model.usage - before - (result.probe_usage or Usage()), bands))
+    play_arm = partial(_play_arm, partial(play, probe=probe), bands)
+    if workers:
+        played = map_sharing(workers, model, play_arm, ARMS)
+    else:
+        played = (play_arm(setup, model, report) for setup in ARMS)
+    for arm in played:
+        arms.append(arm)
+        report(len(bands), 0)
         if watch:
-            watch(arms[-1])
+            watch(arm)
     return Comparison(model.name, reference, tuple(arms))
+
+
+def _play_arm(
+    play: Callable[..., Run],
+    bands: tuple[str, ...],
+    setup: _Setup,
+    model: Model | None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Arm:
+    assert model
+    (actor, memory, control), before = setup, replace(model.usage)
+    result = play(model=model, actor=actor, memory=memory, control=control, progress=progress)
+    usage = model.usage - before - (result.probe_usage or Usage())
+    return Arm(replace(result, rules=()), usage, bands, [rule.to_json() for rule in result.rules])
 
 
 def _band(reference: Outcome) -> str:

@@ -13,8 +13,11 @@ from rulekit.loop.agent import Agent
 from rulekit.loop.world import Oracle, Witness, World
 from rulekit.worlds.recipes import world_code
 
-Control = Literal["no-rules", "stale", "no-gate", "oracle", "frozen", "oracle-belief"]
-"""No rules, rules no longer revised, no gate, true rules, a model's prior, or the true state."""
+Control = Literal[
+    "no-rules", "stale", "no-gate", "no-independence", "oracle", "frozen", "oracle-belief"
+]
+"""No rules, rules no longer revised, no gate, a gate that takes any support for independent, true
+rules, a model's prior, or the true state."""
 
 OPEN_GATE = Gate(supports=0, independent=0)
 WITHOUT_A_PACK = ("no-rules", "oracle", "frozen")
@@ -34,10 +37,14 @@ def check_control(
         raise InputError(
             "the oracle-belief control sees hidden state, so it keeps no ledger or pack"
         )
-    if ledger and control in ("stale", *WITHOUT_A_PACK):
+    if ledger and not keeps_a_ledger(control):
         raise InputError(f"the {control} control does not learn throughout, so it keeps no ledger")
     if memory and control in ("oracle", "frozen"):
         raise InputError(f"the {control} control records no step, so it has no memory")
+
+
+def keeps_a_ledger(control: str | None) -> bool:
+    return control not in ("stale", "oracle-belief", *WITHOUT_A_PACK)
 
 
 def check_world(control: Control | None, source: World) -> None:
@@ -45,6 +52,13 @@ def check_world(control: Control | None, source: World) -> None:
         raise InputError("this world does not give its true rules, so it has no oracle control")
     if control == "oracle-belief" and not isinstance(source, Witness):
         raise InputError("this world does not give its true state, so it has no such control")
+
+
+def gate_under(control: Control | None, gate: Gate | None) -> Gate | None:
+    """The gate, less what the control takes from it."""
+    if control == "no-gate":
+        return replace(gate or Gate(), supports=0, independent=0)
+    return replace(gate or Gate(), independent=0) if control == "no-independence" else gate
 
 
 def hidden_state(control: Control | None, source: World) -> Callable[[], State] | None:
@@ -55,15 +69,21 @@ def hidden_state(control: Control | None, source: World) -> Callable[[], State] 
 
 
 def with_true_rules(agent: Agent, source: Oracle, episode: int) -> Agent:
-    told = Beliefs(learn=False, gate=OPEN_GATE)
+    told = _credulous(agent)
     told.add(source.true_rules(episode))
     return replace(agent, beliefs=told, frozen=True)
 
 
 def with_prior_rules(agent: Agent, model: Model) -> Agent:
     """The agent with what a model expects of the world's words, on trust and for good."""
-    told = Beliefs(learn=False, gate=OPEN_GATE)
+    told = _credulous(agent)
     told.add(agent.world.program)
     start = agent.world.reset(1)
     Proposer(told, model).prior(start.actions, start.state.true)
     return replace(agent, beliefs=told, frozen=True)
+
+
+def _credulous(agent: Agent) -> Beliefs:
+    """Beliefs that commit whatever they are told, and expect as much noise as the agent's own."""
+    noise = agent.beliefs.store.knowledge.gate.noise
+    return Beliefs(learn=False, gate=replace(OPEN_GATE, noise=noise))

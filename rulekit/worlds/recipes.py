@@ -5,7 +5,6 @@ import os
 import pkgutil
 import re
 import runpy
-import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields, replace
@@ -13,11 +12,14 @@ from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Any
 
+from rulekit.documents import parse_toml
+from rulekit.engine.gate import Gate
 from rulekit.errors import InputError, RulekitError, RunError
 from rulekit.files import StrPath, read_text
 from rulekit.language.diagnostics import RuleError, did_you_mean
 from rulekit.language.facts import excerpt
 from rulekit.loop.choices import Habits
+from rulekit.loop.risk.budget import Limits
 from rulekit.loop.world import World
 
 _SHIPPED_WORLDS = {
@@ -35,6 +37,8 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "splits": (dict, "a table"),
     "options": (dict, "a table"),
     "agent": (dict, "a table"),
+    "risk": (dict, "a table"),
+    "gate": (dict, "a table"),
 }
 _LEAST = {"episodes": 1, "stale_after": 0}
 
@@ -55,6 +59,8 @@ class Recipe:
     agent: Habits = field(default_factory=Habits)
     source: str = field(default="", repr=False, compare=False)
     is_shipped: bool = False
+    risk: Limits = field(default_factory=Limits)
+    gate: Gate | None = None
 
     @classmethod
     def load(cls, recipe: StrPath) -> "Recipe":
@@ -89,7 +95,7 @@ class Recipe:
             signature = inspect.signature(factory)
             # An option that was overridden has no line in the file to point to, and a shipped
             # recipe is never the one at fault.
-            written = _parse(self.path, self.source).get("options", {})
+            written = parse_toml(self.source, str(self.path)).get("options", {})
             as_written = self.options == written and not self.is_shipped
             if not any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
                 for option in self.options:
@@ -125,7 +131,7 @@ class Recipe:
     @classmethod
     def _read(cls, path: Path) -> "Recipe":
         source = read_text(path, _MAX_CHARACTERS)
-        keys = _parse(path, source)
+        keys = parse_toml(source, str(path))
         recipe = cls(path, "", source=source)
         for key, value in keys.items():
             with recipe._about(key):
@@ -137,7 +143,17 @@ class Recipe:
             with recipe._about(key):
                 _require_known("agent setting", key, [habit.name for habit in fields(Habits)])
                 Habits(**{key: value})
-        recipe = replace(recipe, agent=Habits(**habits), **keys)
+        risk = keys.pop("risk", {})
+        for key, value in risk.items():
+            with recipe._about(key):
+                _require_known("risk setting", key, ("budget", "costs", "irreversible"))
+                Limits.of(**{key: value})
+        for key, value in keys.get("gate", {}).items():
+            with recipe._about(key):
+                _require_known("gate setting", key, ("noise", "alpha"))
+                Gate(**{key: value})
+        keys["gate"] = Gate(**keys["gate"]) if keys.get("gate") else None
+        recipe = replace(recipe, agent=Habits(**habits), risk=Limits.of(**risk), **keys)
         if "split" in keys:
             with recipe._about("split"):
                 recipe.offset(recipe.split)
@@ -169,20 +185,6 @@ def world_code() -> Iterator[None]:
         raise
     except (Exception, SystemExit) as error:
         raise RunError(f"the world failed: {type(error).__name__}: {error}") from error
-
-
-def _parse(path: Path, source: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(source)
-    except RecursionError:
-        raise InputError(f"{path}: brackets nest too deeply") from None
-    except ValueError as error:
-        cause, _, at = str(error).partition(" (at ")
-        numbers = re.findall("[0-9]+", at)
-        line = int(numbers[0]) if numbers else source.rstrip().count("\n") + 1
-        text = excerpt(source.split("\n")[line - 1])
-        where = f"{path}:{line}: not valid TOML at {text}" if at else f"{path}: not valid TOML"
-        raise InputError(f"{where}: {cause[:1].lower()}{cause[1:]}") from None
 
 
 def _check(key: str, value: Any) -> None:

@@ -7,6 +7,7 @@ from rulekit.beliefs.belief import Belief
 from rulekit.llm import Usage
 from rulekit.loop.agent import Outcome
 from rulekit.loop.neglect import Neglect
+from rulekit.loop.risk.account import Account
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,8 @@ class Run:
     control: str | None = None
     actor: str | None = None
     memory: bool = False
+    risk: Account | None = None
+    """What its experiments spent and asked, if an action is marked or a budget stated."""
 
     @property
     def neglect(self) -> Neglect:
@@ -31,6 +34,7 @@ class Run:
             "control": self.control,
             "actor": self.actor,
             "memory": self.memory if self.actor else None,
+            "risk": self.risk and self.risk.to_json(),
         }
         return {
             "episodes": [outcome.to_json() for outcome in self.episodes],

@@ -2,14 +2,17 @@
 
 import logging
 import os
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, get_args
 
 from rulekit.beliefs.beliefs import Beliefs
-from rulekit.beliefs.events import Ended
+from rulekit.beliefs.events import Ended, Spent
+from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.trust import Source
+from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
 from rulekit.exchange.packs import Pack
 from rulekit.exchange.packs.importing import is_unused
@@ -23,9 +26,12 @@ from rulekit.loop.acting.casting import ACTORS
 from rulekit.loop.acting.unchecked import Setup
 from rulekit.loop.agent import Agent, Outcome
 from rulekit.loop.perception import Perception
+from rulekit.loop.risk.approval import Approve
+from rulekit.loop.risk.budget import Budget
 from rulekit.loop.world import Observation, Oracle, World
 from rulekit.worlds import controls
 from rulekit.worlds.controls import Control
+from rulekit.worlds.misreading import Misread
 from rulekit.worlds.recipes import Recipe, world_code
 from rulekit.worlds.results import Run
 
@@ -56,6 +62,10 @@ def run(
     pack: StrPath | bool = True,
     trust: bool = True,
     save_pack: StrPath | None = None,
+    budget: float | None = None,
+    approve: Approve = None,
+    gate: Gate | None = None,
+    misread: float = 0,
     watch: Callable[[Outcome], None] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Run:
@@ -66,6 +76,10 @@ def run(
     Its rules have authority from the start or, without `trust`, are candidates.
     `options` override the recipe's options for its world. With an `actor`, the model chooses the
     actions. `roles` are its other jobs; if it has none at all, it reads each observation's text.
+    Experiments with marked actions spend from `budget`, in place of the recipe's, and an
+    irreversible one needs a yes from `approve`: a function of the request, or "terminal".
+    `gate` replaces the recipe's, and its `noise` is the rate of misreads that the agent expects.
+    `misread` is the rate at which they are in fact put into what it sees.
     After each episode, `watch` is told its outcome, and `progress` the number of episodes to play
     and the number played.
     """
@@ -84,6 +98,8 @@ def run(
         pack=save_pack is not None,
     )
     roles = _roles(roles, model, base_url, is_busy=bool(actor) or control == "frozen")
+    if misread and model and (actor or "perceive" in roles):
+        raise InputError("only facts can be misread, and a model that perceives or acts reads text")
     model = Model.of(model, base_url) if model else None
     require_distinct(
         loaded.files, [ledger, save_pack, None if isinstance(templates, bool) else templates]
@@ -96,7 +112,10 @@ def run(
     source = loaded.build(seed + loaded.offset(split), split)
     count: int = episodes or loaded.episodes or getattr(source, "episodes", _EPISODES)
     controls.check_world(control, source)
-    world = _Guarded(source)
+    world: World = _Guarded(source)
+    if misread:
+        world = Misread(world, misread, seed + loaded.offset(split))
+    limits = loaded.risk.for_run(world.program.vocabulary, budget, approve)
     start = None if control in controls.WITHOUT_A_PACK else _pack(loaded, pack, world.program)
     if not (trust or start):
         raise InputError("there is no pack here whose rules could start as candidates")
@@ -105,9 +124,12 @@ def run(
         model.prepare()
     player = Player(model, actor, world.program, memory=memory) if model and actor else None
 
-    gate = controls.OPEN_GATE if control == "no-gate" else None
+    gate = controls.gate_under(control, gate or loaded.gate)
     with Beliefs(ledger, learn=control != "no-rules", gate=gate) as beliefs:
-        agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-")
+        purse, earlier = Budget(beliefs.store, limits), len(beliefs.store.knowledge.risks)
+        if misread and not beliefs.store.knowledge.gate.is_statistical:
+            _log.warning("the count gate takes every misread for a fact; try --noise %g", misread)
+        agent = Agent(world, beliefs, seed, loaded.agent, stream=f"{split}-{seed}-", budget=purse)
         if start:
             _start_from(*start, beliefs, trust=trust, is_asked_for=pack is not True or not trust)
         if perceiver:
@@ -115,11 +137,11 @@ def run(
         if model and "propose" in roles and control != "no-rules":
             agent = replace(agent, proposer=Proposer(beliefs, model))
         if player and actor:
-            setup = Setup(player, memory, probe, controls.hidden_state(control, source))
+            setup = Setup(player, memory, probe, controls.hidden_state(control, source), purse)
             agent = replace(agent, cast=partial(ACTORS[actor], setup))
         if model and control == "frozen":
             agent = controls.with_prior_rules(agent, model)
-        first = _first_episode(agent, resume)
+        first = _first_episode(agent, count, resume)
         outcomes = []
         for number in range(first, first + count):
             if control == "oracle" and isinstance(source, Oracle):
@@ -146,6 +168,7 @@ def run(
             control,
             actor,
             memory,
+            purse.account(earlier) if purse.marks or limits.budget else None,
         )
 
 
@@ -220,17 +243,39 @@ def _start_from(
             )
 
 
-def _first_episode(agent: Agent, resume: bool) -> int:
+def _first_episode(agent: Agent, count: int, resume: bool) -> int:
     """The one that was interrupted, or else the one after the last that the ledger knows of."""
     store = agent.beliefs.store
     knowledge = store.knowledge
-    names = (*knowledge.latest, *knowledge.ended, *knowledge.unfinished)
-    numbers = (name.removeprefix(agent.stream) for name in names if name.startswith(agent.stream))
-    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    last = _last_episode(knowledge, agent.stream, count)
     name = f"{agent.stream}{last}"
     if steps := knowledge.unfinished.get(name):
-        if resume:
+        paid = (entry for entry in knowledge.risks if isinstance(entry, Spent))
+        if resume and any(step.irreversible and step.episode == name for step in paid):
+            _log.warning("episode %d is given up: resuming would repeat an irreversible step", last)
+        elif resume:
             return last
         with store.writing() as knowledge:
             knowledge.add(Ended(name, None, len(steps)))
     return last + 1
+
+
+def _last_episode(knowledge: Knowledge, stream: str, count: int) -> int:
+    """Runs number their episodes from 1 without a gap, so a few look-ups find the last.
+
+    A log may have brought names like theirs. If one is in the way of the next `count`, or if it is
+    less work than finding that out, all names are read.
+    """
+    homes = knowledge.ended, knowledge.unfinished, knowledge.latest
+
+    def is_free(number: int) -> bool:
+        return not any(f"{stream}{number}" in home for home in homes)
+
+    beyond = 1
+    while not is_free(beyond):
+        beyond *= 2
+    last = bisect_left(range(1, beyond), True, key=is_free)
+    if count < knowledge.events and all(map(is_free, range(last + 2, last + 2 + count))):
+        return last
+    numbers = (n.removeprefix(stream) for home in homes for n in home if n.startswith(stream))
+    return max((int(number) for number in numbers if number.isdecimal()), default=0)

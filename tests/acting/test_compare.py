@@ -44,6 +44,16 @@ def test_each_agent_plays_the_same_episodes_and_pays_its_own_way(model, capsys):
     assert agents["frozen"]["steps"] == agents["react"]["steps"] - 2  # two vetoes
 
 
+def test_processes_give_the_same_comparison_and_the_same_bill(capsys):
+    printed = []
+    for jobs in ("1", "2"):
+        requests = in_the_kitchen("openai/scripted", "--json", "--jobs", jobs)
+        out, err = capsys.readouterr()
+        assert f"openai/scripted: {len(requests)} requests" in err
+        printed.append(out)
+    assert printed[0] == printed[1]
+
+
 def test_cached_answers_are_not_taken_to_be_free(tmp_path, capsys):
     for cost in ("2", "-"):
         in_the_kitchen("openai/scripted", "--cache", str(tmp_path))

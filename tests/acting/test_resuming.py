@@ -3,10 +3,11 @@
 import sqlite3
 from contextlib import closing, contextmanager
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
-from rulekit import Beliefs, RunError, run
+from rulekit import Beliefs, Fact, RunError, State, Transition, run
 from rulekit.beliefs.migrations import MIGRATIONS
 from rulekit.cli import main
 from rulekit.llm import Model
@@ -134,3 +135,22 @@ def test_a_ledger_of_the_first_format_opens_whole_and_goes_on(tmp_path):
     old, new = (run(LAMPS, episodes=2, ledger=tmp_path / name) for name in ("old", "new"))
     assert old.episodes == new.episodes
     assert [outcome.episode for outcome in old.episodes] == [4, 5]
+
+
+class Unlisted(dict):
+    def __iter__(self):
+        raise AssertionError("every episode's name was read")
+
+
+@pytest.mark.parametrize("played", [0, 1, 2, 7, 8, 1000])
+def test_the_last_episode_is_found_without_reading_every_name(played):
+    names = Unlisted.fromkeys(f"test-0-{number}" for number in range(1, played + 1))
+    knowledge = SimpleNamespace(ended=names, unfinished={}, latest=Unlisted(), events=5000)
+    assert streams._last_episode(knowledge, "test-0-", 40) == played
+
+
+def test_a_run_goes_on_after_an_episode_that_is_named_like_its_own(tmp_path):
+    run(LAMPS, episodes=2, ledger=tmp_path / "l")
+    with Beliefs(tmp_path / "l") as beliefs:
+        beliefs.record([Transition("test-0-5", 0, State(), Fact("wait"), State())])
+    assert [o.episode for o in run(LAMPS, episodes=3, ledger=tmp_path / "l").episodes] == [6, 7, 8]

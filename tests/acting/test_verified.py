@@ -43,6 +43,23 @@ class TestEstimates:
         )
         return check(self.RULES, step, own).lines
 
+    @pytest.mark.parametrize(
+        ("law", "after", "verdict"),
+        [
+            ("rises", 26, "confirmed"),
+            ("rises by 5 within 2", 26, "confirmed"),
+            ("rises by 5", 26, "WRONG, it went otherwise"),
+            ("falls", 20, "WRONG, it went otherwise"),
+        ],
+    )
+    def test_a_number_is_held_to_what_its_rule_says(self, law, after, verdict):
+        rules = parse_rules(f"rule warms {{ when heat(P) then warmth(P, _) {law} }}")
+        states = (State.of([f"warmth(pot, {n})", f"warmth(pan, {n})"]) for n in (20, after))
+        step = Transition(1, 0, next(states), Fact.parse("heat(pot)"), next(states), True)
+        line, *surprises = check(rules, step, ["warmth(pot, 99)"]).lines
+        assert line == f"- the rules expected `warmth(pot, _) {law}`: {verdict}"
+        assert ["pan" in each and "pot" not in each for each in surprises] == [True] * (after != 20)
+
     def test_the_model_speaks_only_where_the_rules_are_silent(self):
         own = ["not open(d)", "fails", "lit", "hot(d)", "it will creak"]
         assert self.lines(["open(d)", "shut(d)", "lit", "ajar(d)"], *own) == (

@@ -86,6 +86,27 @@ def test_a_model_that_never_gets_it_right_adds_nothing(model, reply):
     assert not list(beliefs)
 
 
+CROWD = [Fact("door", (f"d{n}",)) for n in range(60)]
+WIDE = "rule wide { when push(D) if door(A), door(B), door(C), door(E) then open(D) }"
+
+
+def test_the_model_is_told_of_a_rule_that_would_explode(caplog):
+    beliefs, better = lived([], WORDS), "rule held { when push(D) if locked(D) then fails }"
+    with ScriptedServer(rules(WIDE, OPENS), rules(better)) as server:
+        proposer(beliefs, server).prior([Fact.parse("push(d0)")], CROWD)
+    assert "rule wide was stopped: its conditions would take" in server.requests[1].text
+    assert "rule wide was stopped" in caplog.text
+    assert [belief.name for belief in beliefs] == ["wide", "opens", "held"]
+
+
+@pytest.mark.parametrize("second", [rules(WIDE, OPENS), says("No.")])
+def test_the_other_rules_stand_if_the_model_does_no_better(second):
+    beliefs = lived([], WORDS)
+    with ScriptedServer(rules(WIDE, OPENS), second) as server:
+        proposer(beliefs, server).prior([Fact.parse("push(d0)")], CROWD)
+    assert [belief.name for belief in beliefs] == ["wide", "opens"]
+
+
 def test_a_repeat_is_dropped_and_a_taken_name_is_changed():
     beliefs = lived([], f"{WORDS}\n{OPENS}")
     other = "rule opens { when push(D) if locked(D) then fails }"

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 
+from rulekit.documents import json_slip
 from rulekit.errors import InputError
 from rulekit.files import StrPath, read_text, write_text
 from rulekit.language.reports import Report
@@ -15,12 +16,14 @@ _MAX_CHARACTERS = 100_000_000
 
 def load(path: StrPath) -> list[Template]:
     """Raises `InputError` if the file is missing, damaged or from a later release."""
-    if not (text := read_text(path, _MAX_CHARACTERS)):
+    if not (text := read_text(path, _MAX_CHARACTERS)).strip():
         return []  # as `mktemp` leaves it
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: not a templates file: {error.msg}") from None
+        raise InputError(
+            f"{path}:{error.lineno}: not a templates file: {json_slip(error)}"
+        ) from None
     except (ValueError, RecursionError):
         document = None
     match document:

@@ -1,12 +1,13 @@
 """What an action was expected to do, held against what was then observed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rulekit.engine.prediction import predict
 from rulekit.engine.verdicts import Finding, Result, judge
+from rulekit.language.facts import Pattern
 from rulekit.language.program import Program, derivations_of
-from rulekit.language.rules import Atom, Does, Effect, Rule
+from rulekit.language.rules import Atom, Does, Effect, Rule, Variable
 from rulekit.language.states import Change, Transition
 from rulekit.llm.acting.remarks import facts_among
 from rulekit.loop.acting.wording import changes_in, listed
@@ -36,6 +37,12 @@ def check(program: Program, step: Transition, statements: Sequence[str]) -> Chec
     spoken = set(map(_subject, claims))
     own = _claims_in(statements[:_MAX_STATEMENTS], program)
     claims |= {claim: "you" for claim in own if _subject(claim) not in spoken}
+    moves = dict(_moves(program, step, expected.rules))
+
+    def is_apart(result: Result) -> bool:
+        return not (isinstance(result, Change) and any(s.overlaps(result.fact) for s in moves))
+
+    claims = {claim: source for claim, source in claims.items() if is_apart(claim)}
 
     rules = [_as_rule(f"claim_{i}", step, claim) for i, claim in enumerate(claims)]
     verdicts = judge(program, rules, [step])[0]
@@ -43,10 +50,31 @@ def check(program: Program, step: Transition, statements: Sequence[str]) -> Chec
     for rule, (claim, source) in zip(rules, claims.items(), strict=True):
         finding = verdicts[rule.name].finding
         lines.append(f"- {source} expected `{_text(claim)}`: {_verdict(finding, claim, step)}")
+    lines += moves.values()
     results: list[Result] = [*[False] * (step.ok is False), *changes_in(step, program.vocabulary)]
-    if surprises := [_text(result) for result in results if result not in claims]:
+    if surprises := [_text(r) for r in results if r not in claims and is_apart(r)]:
         lines.append(f"- not expected, but observed: {listed(surprises)}")
     return Check(tuple(lines), expected.rules)
+
+
+def _moves(
+    program: Program, step: Transition, names: Sequence[str]
+) -> Iterator[tuple[Pattern, str]]:
+    """Each number that these rules move, and a line on it, by their own direction or tolerance."""
+    laws = (rule.clauses()[0] for rule in program.rules if rule.name in names)
+    alone = [
+        Rule(f"{law.name}_{i}", law.action, law.conditions, shifts=(shift,))
+        for law in laws
+        for i, shift in enumerate(law.shifts)
+    ]
+    verdicts = judge(program, alone, [step])[0]
+    for rule in (rule for rule in alone if rule.name in verdicts):
+        (shift,), verdict = rule.shifts, verdicts[rule.name]
+        said = "confirmed" if verdict.finding is Finding.SUPPORT else "WRONG, it went otherwise"
+        for values in map(dict, verdict.bindings):
+            args = (values[a.name] if isinstance(a, Variable) else a for a in shift.atom.args)
+            slot = Pattern(shift.atom.name, tuple(args))
+            yield slot, f"- the rules expected `{replace(shift, atom=Atom(*slot))}`: {said}"
 
 
 def _claims_in(statements: Iterable[str], program: Program) -> Iterator[Result]:

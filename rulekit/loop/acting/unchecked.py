@@ -18,6 +18,7 @@ from rulekit.loop.acting.memory import Memory, Recollection
 from rulekit.loop.acting.wording import listed, section, situation
 from rulekit.loop.choices import Choice, Habits
 from rulekit.loop.perception import MAX_FAULTS_IN_A_ROW
+from rulekit.loop.risk.budget import Budget
 from rulekit.loop.world import Observation
 
 _FEW_ACTIONS = 30  # so few are listed in full
@@ -34,6 +35,8 @@ class Setup:
     probe: bool = False
     oracle: Callable[[], State] | None = None
     """The world's hidden state, to be shown as the belief. Only the oracle control has it."""
+    budget: Budget | None = None
+    """What retries of vetoes may risk."""
 
 
 class React:

@@ -16,6 +16,7 @@ from rulekit.loop.acting.vetoes import Veto, veto
 from rulekit.loop.acting.wording import one_line, section
 from rulekit.loop.choices import Choice, Habits
 from rulekit.loop.neglect import was_refused
+from rulekit.loop.risk.design import Design
 from rulekit.loop.trust import Trust
 from rulekit.loop.world import Observation
 
@@ -40,7 +41,7 @@ class Verified(React):
     ) -> None:
         super().__init__(setup, knowledge, goals, habits, random)
         self._trust, self._check = Trust(knowledge), Check()
-        self._retries = habits.retries
+        self._retries, self._design = habits.retries, Design(knowledge, setup.budget)
         self._is_curious = random.random() < habits.curiosity
         self._vetoed: set[tuple[State, Fact]] = set()
         self._refused: set[tuple[State, Fact]] = set()
@@ -79,7 +80,7 @@ class Verified(React):
             if not objection:
                 return [*choices, choice]
             is_due = self._is_due(seen.state, action, objection, insists=action in objections)
-            if self._retries and (is_due or not left):
+            if self._retries and (is_due or not left) and self._design.affords([action]):
                 return [*choices, replace(choice, purpose="retry")]
             # The last choice has all that was shown. A veto has only the rules that made it.
             choices.append(Choice(action, "veto", objection.rules, remarks=choice.remarks))
@@ -90,7 +91,7 @@ class Verified(React):
 
     def _laws(self, program: Program) -> list[Rule]:
         """What actions bring about. If that is too much, the best supported of it."""
-        laws = [rule.clauses()[0] for rule in program.rules if rule.effects]
+        laws = [rule.clauses()[0] for rule in program.rules if rule.affected]
         supports = {r.name: len(self._knowledge.beliefs[r.name].evidence.supports) for r in laws}
         best = sorted(supports, key=supports.__getitem__, reverse=True)[:_MAX_RULES]
         return [rule for rule in laws if rule.name in best]

@@ -41,7 +41,7 @@ class Appeal:
         self._awaited, self.fallen = awaited, fallen
         self.has_leads = bool(awaited or fallen.rules)
         self._varied = _most_varied(options)
-        self._understood = {rule.action.name for rule in program.rules if rule.effects}
+        self._understood = {rule.action.name for rule in program.rules if rule.affected}
 
     def of_each(self, view: View) -> Iterator[tuple[Fact, float]]:
         """The options in an imagined situation, less those that are not worth a thought."""

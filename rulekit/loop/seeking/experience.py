@@ -35,7 +35,8 @@ class Experience:
         if knowledge.adopted and not self._read:
             self.sightings = Sightings.from_json(knowledge.adopted.sightings)
         vocabulary = knowledge.definitions.vocabulary
-        for step in knowledge.transitions[self._read :]:
+        for position in range(self._read, len(knowledge.transitions)):
+            step = knowledge.transitions[position]
             before = View(vocabulary, step.before)
             if step.is_evidence or step.before == step.after:
                 self.sightings.note(before, step.action, View(vocabulary, step.after))

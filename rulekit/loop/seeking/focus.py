@@ -29,13 +29,19 @@ def missing(view: View, goal: Goal) -> list[str]:
     return [kind for kind in dict.fromkeys(needed) if len(_of(view, kind)) < needed.count(kind)]
 
 
+def given_by(rule: Rule) -> set[str]:
+    """The fluents of which a rule makes a fact true. A number that moves is such a fact."""
+    added = (effect for effect in rule.effects if effect.does is Does.ADD)
+    return {effect.atom.name for effect in added} | {shift.atom.name for shift in rule.shifts}
+
+
 def could_meet(view: View, goal: Goal, rules: Iterable[Rule]) -> bool:
     """False if the goal needs a fluent that nothing is known to have and no rule gives."""
     vocabulary = view.vocabulary
     needed = {
         c.name for c in goal.conditions if isinstance(c, Atom) and c.name in vocabulary.fluents
     }
-    given = {e.atom.name for rule in rules for e in rule.effects if e.does is Does.ADD}
+    given = {name for rule in rules for name in given_by(rule)}
     return needed <= given | {fact.name for fact in view.state.true}
 
 
@@ -55,7 +61,7 @@ def cast(view: View, goal: Goal) -> set[Value]:
 
 def focus(view: View, things: Iterable[Value], rules: Iterable[Rule]) -> set[Value]:
     """These things, where they are, what is singled out, and one of each kind that a rule needs."""
-    kinds = {kind for rule in rules if rule.effects for kind in roles(view, rule.conditions)}
+    kinds = {kind for rule in rules if rule.affected for kind in roles(view, rule.conditions)}
     near = {*things, *view.singled_out}
     near |= view.related_to(near)
     kinds -= set(map(view.kind, near))

@@ -9,6 +9,7 @@ from rulekit.language.program import Program
 from rulekit.language.rules import Goal, Rule
 from rulekit.language.view import View
 from rulekit.language.vocabulary import HIDDEN
+from rulekit.loop.risk.design import Design
 from rulekit.loop.seeking.focus import actions_on, could_meet, focus
 from rulekit.loop.world import Observation
 
@@ -25,6 +26,14 @@ class Moment:
     fruitless: Collection[Fact]
     """Those, and the ones that were seen to do nothing."""
     seed: int
+    design: Design
+
+    def among(self, actions: Sequence[Fact]) -> "Moment":
+        """The same moment, with only these actions on offer."""
+        return replace(self, seen=replace(self.seen, actions=tuple(actions)))
+
+    def for_experiments(self) -> "Moment":
+        return self.among(self.design.allowed(self.seen.actions))
 
     def fresh_actions(self) -> list[Fact]:
         return [action for action in self.seen.actions if action not in self.fruitless]
@@ -63,7 +72,7 @@ class Moment:
     ) -> Planner:
         rules = (*program.rules, *tested)
         near = focus(self.view, things, rules)
-        useful = {rule.action.name for rule in rules if rule.effects}
+        useful = {rule.action.name for rule in rules if rule.affected}
         options = actions_on(self.view, near, (a for a in self.seen.actions if a.name in useful))
         return Planner(program, self.view.only(near), options, self.seen.tries, horizon, self.seed)
 
@@ -72,6 +81,8 @@ class Moment:
 
     def _sidestep(self, plan: Plan) -> Plan | None:
         """The first action was refused here for no known reason, so try it from somewhere else."""
+        if self.design.is_marked(plan.actions[0]):  # this would be a guess, passed off as a plan
+            return None
         name, args = plan.actions[0]
         alike = (action for action in self.fresh_actions() if action.name == name)
         other = next((a for a in alike if self.view.at_hand.isdisjoint(a.args)), None)

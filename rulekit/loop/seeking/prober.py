@@ -66,7 +66,7 @@ class Prober:
             self._experience, self._tried, program, view, options, cast, awaited, rules.fallen()
         )
         start = view.imagining(view.only(things).true)
-        return _search(program, start, appeal, now.fruitless, overrule=rules.may_retry)
+        return _search(program, start, appeal, now, overrule=rules.may_retry)
 
     def _samples(self, view: View, cast: Collection[Value]) -> set[Value]:
         """The goal's things, and one of each kind of those that do not lie in or on another."""
@@ -84,7 +84,7 @@ class Prober:
 
 
 def _search(
-    program: Program, start: View, appeal: Appeal, fruitless: Collection[Fact], *, overrule: bool
+    program: Program, start: View, appeal: Appeal, now: Moment, *, overrule: bool
 ) -> Probe | None:
     """Breadth first over the situations that the rules can reach, for the best action in any."""
     changing = filter(changes_facts, program.rules)
@@ -98,12 +98,12 @@ def _search(
             (state, action): worth
             for state, way in level.items()
             for action, worth in appeal.of_each(views[state])
-            if (action.name != way.actions[-1].name if depth else action not in fruitless)
+            if (action.name != way.actions[-1].name if depth else action not in now.fruitless)
             and (worth * scale > most or action.name in always)
         }
         cases, following = list(worths), {}
-        now, once = predict_each(program, cases), predict_each(appeal.fallen, cases)
-        for (state, action), expected, doubted in zip(cases, now, once, strict=True):
+        said, once = predict_each(program, cases), predict_each(appeal.fallen, cases)
+        for (state, action), expected, doubted in zip(cases, said, once, strict=True):
             probe = level[state].then(action, expected)
             after = State(state.true - expected.remove | expected.add)
             if not (after in visited or probe.is_vetoed or appeal.lets_go(expected)):
@@ -113,6 +113,7 @@ def _search(
             if doubted.rules and (again := appeal.where_a_rule_fell(views[state], action)) > worth:
                 worth, probe = again, replace(probe, rules=(*probe.rules, *doubted.rules))
             worth *= scale * appeal.despite(action, expected)
+            worth /= 1 + now.design.risk(probe.actions)
             if worth > most and (overrule or not probe.is_vetoed):
                 best, most = probe, worth
         is_enough = depth + 1 == _DEPTH and most >= _GOOD_ENOUGH and not appeal.has_leads

@@ -1,17 +1,21 @@
 """The sets of rules that the seeker plans with, from the surest down."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rulekit.beliefs.belief import Belief
 from rulekit.engine.planning import Plan
+from rulekit.language.facts import Fact
 from rulekit.language.program import Program
 from rulekit.language.rules import Does, Rule
+from rulekit.loop.seeking.moment import Moment
 from rulekit.loop.trust import Trust
+
+Aim = Callable[[Moment, Program], Plan | None]
 
 
 def changes_facts(rule: Rule) -> bool:
-    return any(effect.does is not Does.REVEAL for effect in rule.effects)
+    return bool(rule.shifts) or any(effect.does is not Does.REVEAL for effect in rule.effects)
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Repertoire:
     def trusted(self) -> Program:
         """That an action succeeds is of no use in choosing one, so such rules are left out."""
         program = self.trust.program()
-        return replace(program, rules=tuple(r for r in program.rules if r.effects or r.can_veto))
+        return replace(program, rules=tuple(r for r in program.rules if r.affected or r.can_veto))
 
     def unrefuted(self) -> Program:
         """Those, and the hunches that may be tested and have not just been wrong."""
@@ -41,16 +45,31 @@ class Repertoire:
         rules = (belief.versions[0] for belief in self.trust.fallen())
         return replace(self.trust.program(), rules=tuple(filter(changes_facts, rules)))
 
-    def surest(
-        self, purpose: str, aim: Callable[[Program], Plan | None]
-    ) -> tuple[str, Plan] | None:
+    def surest(self, purpose: str, now: Moment, aim: Aim) -> tuple[str, Plan] | None:
         """Committed rules plan. Failing that, a way that needs other rules is a test of those."""
         tried = None
         for name, program in self._programs(purpose):
-            if program.rules != tried and (plan := aim(program)) and plan.actions:
-                return name, plan
+            if program.rules != tried:
+                plan = aim(now, program) if name == purpose else self._trial(now, aim, program)
+                if plan and plan.actions:
+                    return name, plan
             tried = program.rules
         return None
+
+    def _trial(self, now: Moment, aim: Aim, program: Program) -> Plan | None:
+        """The least risky way. Past its last doubtful step it is a plan, and spends nothing."""
+        trusted = {rule.name for rule in self.trusted().rules}
+
+        def doubtful_part(plan: Plan) -> Sequence[Fact]:
+            hunches = set(plan.rules) - trusted
+            tested = {rule.action.name for rule in program.rules if rule.name in hunches}
+            ends = (i for i, action in enumerate(plan.actions, 1) if action.name in tested)
+            return plan.actions[: max(ends, default=None)]
+
+        def way(actions: Sequence[Fact]) -> Plan | None:
+            return aim(now.among(actions), program)
+
+        return now.design.way(now.seen.actions, way, doubtful_part)
 
     def _programs(self, purpose: str) -> Iterator[tuple[str, Program]]:
         yield purpose, self.trusted()
@@ -58,8 +77,8 @@ class Repertoire:
         rules = (*program.rules, *(belief.rule for belief in self._hunches() if belief.streak))
         yield "retest", replace(program, rules=rules)
         if self.may_test and self.may_retry:
-            yield "retry", replace(program, rules=tuple(rule for rule in rules if rule.effects))
+            yield "retry", replace(program, rules=tuple(rule for rule in rules if rule.affected))
 
     def _hunches(self) -> list[Belief]:
-        hunches = (b for b in self.trust.hunches() if b.rule.effects and self.may_test)
+        hunches = (b for b in self.trust.hunches() if b.rule.affected and self.may_test)
         return [b for b in hunches if not (self.may_wait and self.trust.is_withheld(b))]

@@ -6,18 +6,21 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
+from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.engine.planning import Plan
+from rulekit.engine.planning import Plan, Planner
 from rulekit.engine.prediction import predict_each
 from rulekit.language.facts import Fact, Pattern, Value
 from rulekit.language.program import Program
-from rulekit.language.rules import Does, Goal, Rule, atoms_in
+from rulekit.language.rules import Goal, Rule, atoms_in
 from rulekit.language.states import State, Transition
 from rulekit.language.view import View
 from rulekit.loop.choices import Choice, Habits
+from rulekit.loop.risk.budget import EXPERIMENTS
+from rulekit.loop.risk.design import Design
 from rulekit.loop.seeking.expectations import Expectations
 from rulekit.loop.seeking.experience import Experience
-from rulekit.loop.seeking.focus import actions_on, cast, focus, missing, roles
+from rulekit.loop.seeking.focus import actions_on, cast, focus, given_by, missing, roles
 from rulekit.loop.seeking.moment import Moment
 from rulekit.loop.seeking.prober import Probe, Prober
 from rulekit.loop.seeking.repertoire import Repertoire
@@ -42,15 +45,18 @@ class Seeker:
         random: Random,
         *,
         experiments: bool = True,
+        design: Design | None = None,
     ) -> None:
         self._knowledge, self._goal, self._habits, self._random = knowledge, goal, habits, random
         self._experience, self._experiments = experience, experiments
+        self._design = design or Design(knowledge)
         self._trust, self._expectations = Trust(knowledge), Expectations()
         self._prober = Prober(experience, random)
         self._seed = random.getrandbits(16)
         self._whims = _WHIMS * (random.random() < habits.curiosity and experiments)
         self._retries = habits.retries
         self._steps = self._explored = 0
+        self._was_experiment = False
         self._tested: set[str] = set()
         self._refused: dict[frozenset[Fact], set[Fact]] = defaultdict(set)
         self._fruitless: dict[frozenset[Fact], set[Fact]] = defaultdict(set)
@@ -61,6 +67,8 @@ class Seeker:
 
     def choose(self, seen: Observation) -> list[Choice]:
         self._experience.catch_up(self._knowledge)
+        if self._probe and not self._design.affords(self._probe.actions):
+            self._probe = None
         now = self._moment(seen)
         if missing(now.view, self._goal):
             ways = [self._search, self._explore, self._grope]
@@ -68,7 +76,7 @@ class Seeker:
             ways = [self._pursue, self._explore, self._search, self._grope]
         else:  # the goal does not say what it needs, so anything unseen may be it
             ways = [self._pursue, self._search, self._explore, self._grope]
-        choice = self._inspect(now, self._expectations.unchecked)
+        choice = self._inspect(now, self._expectations.unchecked, to_learn=self._was_experiment)
         for way in ways:
             choice = choice or way(self._moment(seen))
         return [choice] if choice else []
@@ -83,6 +91,7 @@ class Seeker:
             self._probe = None
         self._steps += 1
         self._explored += is_en_route
+        self._was_experiment = choice.purpose in EXPERIMENTS
         self._retries -= choice.purpose == "retry"
         self._prober.note(view, choice.action)
         self._taken[view.state.true, choice.action] += 1
@@ -96,16 +105,21 @@ class Seeker:
         self._trust.drop(self._expectations.follow(followed, transition, is_probe=is_probe))
         self._trust.check(followed, transition)
 
-    def _inspect(self, now: Moment, hidden: Sequence[Fact]) -> Choice | None:
-        """A look at hidden facts. Where no rule says how, it goes by what has worked before."""
+    def _inspect(self, now: Moment, hidden: Sequence[Fact], *, to_learn: bool) -> Choice | None:
+        """A look at hidden facts. Where no rule says how, it goes by what has worked before.
+
+        A marked look that is `to_learn` from an experiment is a step of that experiment.
+        """
         if not hidden:
             return None
         questions = [Pattern(*fact) for fact in hidden]
-        if look := self._look(now, questions, horizon=1):
-            return look
+        if look := self._look(now.for_experiments() if to_learn else now, questions, horizon=1):
+            counts = to_learn and look.purpose == "look" and self._design.is_marked(look.action)
+            return replace(look, purpose="explore") if counts else look
         subjects = {fact.args for fact in hidden}
-        alone = (action for action in now.fresh_actions() if action.args in subjects)
-        guess = next((a for a in alone if self._experience.might_describe(now.view, a)), None)
+        alone = (a for a in now.for_experiments().fresh_actions() if a.args in subjects)
+        guesses = (a for a in alone if self._experience.might_describe(now.view, a))
+        guess = min(guesses, key=lambda action: self._design.risk([action]), default=None)
         return guess and Choice(guess, "explore")
 
     def _search(self, now: Moment) -> Choice | None:
@@ -129,17 +143,18 @@ class Seeker:
         return None
 
     def _look(self, now: Moment, questions: Sequence[Pattern], horizon: int) -> Choice | None:
-        found = self._rules().surest("look", lambda rules: now.look(rules, questions, horizon))
+        aim = partial(Moment.look, questions=questions, horizon=horizon)
+        found = self._rules().surest("look", now, aim)
         return found and Choice(found[1].actions[0], found[0], found[1].rules)
 
     def _pursue(self, now: Moment) -> Choice | None:
         """The next step of a plan to the goal, or a detour that there is time for."""
         things = cast(now.view, self._goal)
-        aim = partial(now.reach, goal=self._goal, things=things, horizon=self._habits.horizon)
+        aim = partial(Moment.reach, goal=self._goal, things=things, horizon=self._habits.horizon)
         if self._expectations.rest_on_rules and now.is_met(self._program(), self._goal, things):
             self._trust.drop(self._expectations.give_up())  # yet the episode goes on
             return self._pursue(self._moment(now.seen))
-        purpose, plan = self._rules().surest("plan", aim) or ("", None)
+        purpose, plan = self._rules().surest("plan", now, aim) or ("", None)
         if not plan:
             return None
         detour = None
@@ -150,14 +165,21 @@ class Seeker:
 
     def _test(self, now: Moment, things: set[Value]) -> Choice | None:
         """A step towards testing a rule that bears on the goal."""
-        for belief in self._trust.doubts(self._tested):
-            rule = belief.rule
-            is_due = self._bears_on_goal(rule) and not self._trust.is_withheld(belief)
-            if is_due and (plan := now.test(self._rules().trusted(), rule, things, _NEAR)):
-                self._tested |= {belief.name} if len(plan.actions) == 1 else set()
-                purpose = "retest" if belief.streak else "experiment"
-                return Choice(plan.actions[0], purpose, plan.rules)
-        return None
+        trusted, doubts = self._rules().trusted(), self._trust.doubts(self._tested)
+
+        def way_to_test(belief: Belief, actions: Sequence[Fact]) -> Plan | None:
+            return now.among(actions).test(trusted, belief.rule, things, _NEAR)
+
+        due = [b for b in doubts if self._bears_on_goal(b.rule) and not self._trust.is_withheld(b)]
+        if not due:
+            return None
+        near = focus(now.view, things, (*trusted.rules, *(belief.rule for belief in due)))
+        outset = Planner(trusted, now.view.only(near), now.seen.actions)
+        if not (found := self._design.test(due, outset, way_to_test)):
+            return None
+        belief, plan = found
+        self._tested |= {belief.name} if len(plan.actions) == 1 else set()
+        return Choice(plan.actions[0], "retest" if belief.streak else "experiment", plan.rules)
 
     def _wonder(self, now: Moment, things: set[Value], plan: Plan) -> Choice | None:
         """An action of which no trusted rule speaks. Rules are widened by it, and vetoes learned.
@@ -178,7 +200,7 @@ class Seeker:
         state = view.only(near)
         predictions = predict_each(program, [(state, action) for action in actions])
         silent = [a for a, expected in zip(actions, predictions, strict=True) if not expected.rules]
-        if not silent:
+        if not (silent := self._design.sift(now.seen.state, silent)):
             return None
         self._probe = Probe((self._random.choice(silent),))
         return Choice(self._probe.actions[0], "explore")
@@ -188,27 +210,30 @@ class Seeker:
         if not self._probe:
             rules, things = self._rules(), cast(now.view, self._goal)
             awaited = {rule.action.name for rule in rules.withheld() if self._bears_on_goal(rule)}
-            self._probe = self._prober.best(rules, now, things, awaited)
+            self._probe = self._prober.best(rules, now.for_experiments(), things, awaited)
         if not self._probe:
             return None
         action, *further = self._probe.actions
         if further:
             return Choice(action, "explore", self._probe.rules)
         hidden = now.view.vocabulary.hidden_facts(action.args, now.seen.state.true)
-        look = self._inspect(now, [fact for fact in hidden if now.seen.state.truth(fact) is None])
+        unseen = [fact for fact in hidden if now.seen.state.truth(fact) is None]
+        look = self._inspect(now, unseen, to_learn=True)
         purpose = "retry" if self._probe.is_vetoed else "explore"
         return look or Choice(action, purpose, self._probe.rules)
 
     def _grope(self, now: Moment) -> Choice | None:
-        """Anything that has not just been tried."""
-        if not (actions := now.fresh_actions()):
+        """Anything that has not just been tried, and is worth its risk if anything is."""
+        if not (allowed := now.for_experiments().fresh_actions()):
             return None
+        state = now.seen.state
+        actions = self._design.sift(state, allowed) or self._design.rank(state, allowed)[:1]
         self._probe = Probe((self._random.choice(actions),))
         return self._explore(now)
 
     def _bears_on_goal(self, rule: Rule) -> bool:
         wanted = {atom.name for atom in atoms_in(self._goal.conditions)}
-        return any(e.does is Does.ADD and e.atom.name in wanted for e in rule.effects)
+        return not wanted.isdisjoint(given_by(rule))
 
     def _rules(self) -> Repertoire:
         steps_left = self._habits.steps - self._steps
@@ -222,7 +247,9 @@ class Seeker:
         view = self._view(seen.state)
         facts = view.state.true
         refused = self._refused[facts]
-        return Moment(seen, view, refused, refused | self._fruitless[facts], self._seed)
+        return Moment(
+            seen, view, refused, refused | self._fruitless[facts], self._seed, self._design
+        )
 
     def _view(self, state: State) -> View:
         return View(self._knowledge.definitions.vocabulary, self._expectations.believed(state))

@@ -1,0 +1,1 @@
+"""Experiments with actions that are costly or irreversible. See docs/risk.md."""

@@ -1,0 +1,48 @@
+"""Numeric effects in a world that is seen in parts."""
+
+import pytest
+
+from rulekit import Beliefs, Fact, Observation, State, parse_rules
+from rulekit.beliefs.intake import take_on_trust
+from rulekit.loop.agent import Agent
+
+WARMS = parse_rules("rule warms { when heat(Pot) then warmth(Pot, _) rises by 10 }")
+
+
+class Stove:
+    program = parse_rules("""
+        type pot
+        fluent warmth(pot, one number)
+        action heat(pot)
+        action stir(pot)
+        goal boiling { if pot(Pot), warmth(Pot, Degrees), Degrees >= 100 }
+    """)
+
+    def reset(self, episode):
+        self._warmth = 70
+        return self._observe(None)
+
+    def step(self, action):
+        self._warmth += 10 * (action.name == "heat")
+        return self._observe(True)
+
+    def _observe(self, ok):
+        state = State.of(["pot(pot_1)", f"warmth(pot_1, {self._warmth})"])
+        actions = tuple(Fact(verb, ("pot_1",)) for verb in ("heat", "stir"))
+        won = self._warmth >= 100
+        return Observation(state, actions, ok=ok, done=won, success=won, is_partial=True)
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_a_numeric_law_plans_or_else_is_tested(is_trusted):
+    with Beliefs(learn=False) as beliefs:
+        beliefs.add(Stove.program)
+        with beliefs.store.writing() as knowledge:
+            if is_trusted:
+                take_on_trust(knowledge, WARMS, {"warms": "a test"}, "a test")
+            else:
+                beliefs.add(WARMS)
+        outcomes = [Agent(Stove(), beliefs).play(number) for number in (1, 2, 3)]
+        decisions = knowledge.provenance.decisions_shaped_by("warms")
+    assert (outcomes[-1].success, outcomes[-1].steps) == (True, 3)
+    assert decisions[0].purpose == ("plan" if is_trusted else "experiment")
