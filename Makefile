@@ -3,13 +3,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-alfworld test-planner lint format install wheel-check clean
+.PHONY: demo test test-alfworld test-planner test-ray lint format install wheel-check clean
 
 demo: install
 	$(BIN)/rulekit demo
 
 test: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld and not planner'
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld and not planner and not ray'
 
 # Plays the games in $RULEKIT_TEST_DATA/alfworld/games.tar.xz, and skips them if it is not there.
 test-alfworld: .venv/installed-alfworld
@@ -19,6 +19,11 @@ test-alfworld: .venv/installed-alfworld
 test-planner: install
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev-planner]'
 	$(BIN)/pytest -q -rs -m planner
+
+# Starts a Ray cluster of two nodes on loopback, and kills workers and a node under it.
+test-ray: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[ray]'
+	$(BIN)/pytest -q -rs -m ray
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from rulekit.errors import InputError
 from rulekit.files import STDIN, is_special, require_writable
 
 if TYPE_CHECKING:
+    from rulekit.engine.gate import Gate
     from rulekit.exchange.formats.options import LogOptions
 
 
@@ -61,6 +62,11 @@ def unreadable_json(args: argparse.Namespace, unreadable: Sequence[str]) -> dict
     return {"unreadable": len(unreadable)} if args.skip_unreadable else {}
 
 
+def stopped_json(names: Sequence[str]) -> dict[str, list[str]]:
+    """What rules and policies that were too costly to check add to a command's JSON."""
+    return {"stopped": list(names)} if names else {}
+
+
 def add_ledger(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ledger",
@@ -68,6 +74,39 @@ def add_ledger(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="keep everything in this ledger, or continue it",
     )
+
+
+def add_gate(parser: argparse.ArgumentParser) -> None:
+    """The options that `gate_of` reads."""
+    parser.add_argument(
+        "--noise",
+        type=rate,
+        metavar="P",
+        help="how often a fact may be misread, such as 0.05; selects the statistical gate, "
+        "so give 0 for a world that is read aright but works by chance",
+    )
+    parser.add_argument(
+        "--alpha",
+        type=rate,
+        metavar="A",
+        help="the risk that statistical tests ever commit a wrong rule (default 0.05)",
+    )
+
+
+def gate_of(args: argparse.Namespace) -> "Gate | None":
+    """The gate that was asked for, or None for the ledger's own."""
+    from rulekit.engine.gate import Gate
+
+    given = {name: vars(args)[name] for name in ("noise", "alpha") if vars(args)[name] is not None}
+    return Gate(**given) if given else None
+
+
+def rate(text: str) -> float:
+    try:
+        # Rounded, or 0.7% would not be the 0.007 that a ledger has stored.
+        return float(f"{float(text[:-1]) / 100:.15g}" if text.endswith("%") else text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a rate such as 0.05, not {text!r}") from None
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:

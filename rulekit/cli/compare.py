@@ -9,6 +9,7 @@ from rulekit.cli.models import add_model_options, model_of, note_usage
 from rulekit.cli.output import note, print_json, progress, say
 from rulekit.cli.stream_options import add_probe, add_stream, pack_of
 from rulekit.cli.tables import print_table
+from rulekit.cli.workers import add_workers
 
 if TYPE_CHECKING:
     from rulekit.worlds.comparison import Arm, Comparison
@@ -17,14 +18,21 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     add_stream(parser)
     add_probe(parser)
+    add_workers(parser, "play")
     add_model_options(parser, required=True)
 
 
 def run(args: argparse.Namespace) -> int:
+    from rulekit.parallel import hire
     from rulekit.worlds.comparison import compare
 
     model = model_of(args)
-    with note_usage(model), progress("episodes") as report, redirect_stdout(sys.stderr):
+    with (
+        note_usage(model),
+        redirect_stdout(sys.stderr),
+        hire(args.jobs, args.ray) as workers,
+        progress("episodes") as report,
+    ):
         result = compare(
             args.recipe,
             model,
@@ -34,6 +42,7 @@ def run(args: argparse.Namespace) -> int:
             options=dict(args.set),
             pack=pack_of(args),
             probe=args.probe,
+            workers=workers if args.jobs > 1 or args.ray else None,
             watch=_note_arm,
             progress=report,
         )

@@ -24,14 +24,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulekit.exchange.logs import read_logs
+    from rulekit.exchange.logs import Logs
     from rulekit.exchange.views import episode_named, episodes_in, step_json, step_numbered
     from rulekit.files import require_distinct
 
     require_distinct(args.logs)
     with log_options(args) as options:
-        logs = read_logs(args.logs, options, outcomes=False)
-    episodes, skipped = episodes_in(logs), unreadable_json(args, logs.unreadable)
+        logs = Logs(args.logs, options, outcomes=False, once=True)
+        episodes = episodes_in(logs)
+    skipped = unreadable_json(args, logs.unreadable)
     if args.step is not None:
         episode = episode_named(episodes, args.episode)
         step = step_numbered(episode, args.step)

@@ -2,18 +2,13 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from rulekit.cli.arguments import add_logs, log_options, unreadable_json
 from rulekit.cli.output import note, print_json, say
 from rulekit.cli.tables import print_table
 from rulekit.errors import InputError
-from rulekit.files import STDIN
+from rulekit.files import STDIN, is_written_in_place, require_distinct
 from rulekit.language.words import count
-
-if TYPE_CHECKING:
-    from rulekit.exchange.lines import Line
 
 _HEADINGS = ("format", "episodes", "transitions", "failures", "file")
 _SHOWN = 20  # files
@@ -27,24 +22,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from rulekit.exchange.importing import import_logs, native_lines
-    from rulekit.exchange.logs import read_logs
+    from rulekit.exchange.importing import check, native_lines, write_native
+    from rulekit.exchange.logs import Logs
 
     if args.output == STDIN and args.json:
         raise InputError("the log and --json cannot both go to standard output")
     with log_options(args) as options:
         if args.output == STDIN:
-            logs = read_logs(args.logs, options)
+            transitions = check(logs := Logs(args.logs, options))
         else:
-            logs = import_logs(*args.logs, output=args.output, **options)
-    lines = logs.lines()
-    if not lines:
+            require_distinct(args.logs, [args.output])
+            once = not is_written_in_place(args.output)
+            logs = Logs(args.logs, options, outputs=[args.output], once=once)
+            tallies = write_native(logs, args.output)
+            transitions = logs.finish()
+    if not transitions:
         note("warning: the log has no transitions")
     if args.output == STDIN:  # a log is UTF-8, whatever the terminal is
         sys.stdout.buffer.writelines(line.encode() for line in native_lines(logs))
         return 0
-    rows = [(log.format, *_counts([line for line, _ in log.lines]), log.file) for log in logs.files]
-    episodes, transitions, failures = _counts(lines)
+    rows = [
+        (log.format, len(tally.episodes), tally.transitions, tally.failures, log.file)
+        for log, tally in tallies.items()
+    ]
+    episodes = len(set().union(*(tally.episodes for tally in tallies.values())))
+    failures = sum(tally.failures for tally in tallies.values())
     if args.json:
         totals = {"episodes": episodes, "transitions": transitions, "failures": failures}
         files = [dict(zip(_HEADINGS, row, strict=True)) for row in rows]
@@ -58,8 +60,3 @@ def run(args: argparse.Namespace) -> int:
         f"{args.output}; {failures:,} failed."
     )
     return 0
-
-
-def _counts(lines: Sequence["Line"]) -> tuple[int, int, int]:
-    episodes = {str(line.episode) for line in lines}
-    return len(episodes), len(lines), sum(line.ok is False for line in lines)

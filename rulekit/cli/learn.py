@@ -3,8 +3,23 @@
 import argparse
 import sys
 
-from rulekit.cli.arguments import add_ledger, add_logs, log_options, unreadable_json
-from rulekit.cli.output import note_replay, print_json, progress, say
+from rulekit.cli.arguments import (
+    add_gate,
+    add_ledger,
+    add_logs,
+    gate_of,
+    log_options,
+    stopped_json,
+    unreadable_json,
+)
+from rulekit.cli.output import (
+    note_gate_advice,
+    note_replay,
+    note_stopped,
+    print_json,
+    progress,
+    say,
+)
 from rulekit.cli.summary import Printer, add_all
 from rulekit.cli.tables import print_beliefs
 from rulekit.errors import InputError
@@ -22,13 +37,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also write, marked, the candidates that nothing has contradicted",
     )
+    add_gate(parser)
     add_ledger(parser)
     add_all(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from rulekit.beliefs.events import Status
-    from rulekit.beliefs.trust import is_on_trust
     from rulekit.exchange.replay import learn
     from rulekit.exchange.rule_files import chosen, rules_file
     from rulekit.report.summary import summarise
@@ -42,24 +57,29 @@ def run(args: argparse.Namespace) -> int:
             output=None if to_stdout else args.output,
             include_candidates=args.include_candidates,
             ledger=args.ledger,
+            gate=gate_of(args),
             progress=report,
             **options,
         )
     note_replay(replay)
+    note_gate_advice(replay.rules, replay.beliefs)
     if to_stdout:  # a rules file is UTF-8, whatever the terminal is
+        note_stopped(replay.rules, ())
         sys.stdout.buffer.write(rules_file(replay.beliefs, args.include_candidates).encode())
         return 0
     summary = summarise(replay.beliefs)
+    stopped = note_stopped(replay.rules, summary.stopped)
     if args.json:
         rules = [belief.to_json() for belief in replay.rules]
-        print_json({"rules": rules} | summary.to_json() | unreadable_json(args, replay.unreadable))
+        notes = unreadable_json(args, replay.unreadable) | stopped_json(stopped)
+        print_json({"rules": rules} | summary.json_parts() | notes)
         return 0
     live = [belief for belief in replay.rules if belief.is_live]
     print_beliefs(live)
     printer = Printer(summary, full=args.all)
     printer.totals()
     printer.violations(listed=args.all)
-    printer.laws(b.rule for b in live if b.status is Status.COMMITTED and not is_on_trust(b))
+    printer.laws(b.rule for b in live if b.status is Status.COMMITTED and not b.is_on_trust)
     printer.near_misses()
     if args.all:
         printer.failures()

@@ -2,8 +2,9 @@
 
 import argparse
 
-from rulekit.cli.arguments import add_ledger
+from rulekit.cli.arguments import add_gate, add_ledger, gate_of
 from rulekit.cli.output import print_json, say
+from rulekit.cli.risk import add_budget, amount
 from rulekit.errors import InputError
 from rulekit.files import STDIN
 
@@ -27,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--retry-every",
-        type=_budget,
+        type=_frequency,
         action="append",
         default=[],
         metavar="[TOOL=]N",
@@ -40,6 +41,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the decision when the guard itself fails (default allow)",
     )
     parser.add_argument("--no-learn", action="store_true", help="propose no new rules")
+    add_gate(parser)
+    add_budget(parser, default="0")
+    parser.add_argument(
+        "--cost",
+        type=_cost,
+        action="append",
+        default=[],
+        metavar="TOOL[=N]",
+        help="what a retry of this tool spends from the budget; may be repeated",
+    )
+    parser.add_argument(
+        "--irreversible",
+        action="append",
+        default=[],
+        metavar="TOOL",
+        help="never retry this tool, as a server has nobody to ask; may be repeated",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -64,6 +82,10 @@ def run(args: argparse.Namespace) -> int:
         retry_every=dict(args.retry_every),
         on_error=args.on_error,
         learn=not args.no_learn,
+        gate=gate_of(args),
+        costs=dict(args.cost),
+        irreversible=args.irreversible,
+        budget=args.budget or 0,
     ) as guard:
         server_for(guard).run("stdio")
     return 0
@@ -85,7 +107,14 @@ def _withdraw(args: argparse.Namespace) -> int:
     return 0
 
 
-def _budget(text: str) -> tuple[str, int]:
+def _cost(text: str) -> tuple[str, float]:
+    tool, equals, cost = text.partition("=")
+    if not tool:
+        raise argparse.ArgumentTypeError("write TOOL=NUMBER, or TOOL for a cost of 1")
+    return tool, amount(cost) if equals else 1
+
+
+def _frequency(text: str) -> tuple[str, int]:
     tool, _, every = text.rpartition("=")
     if not every.isdecimal():
         raise argparse.ArgumentTypeError("write a whole number, or TOOL=NUMBER")

@@ -9,6 +9,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rulekit.language.words import count, printable
@@ -16,8 +17,9 @@ from rulekit.language.words import count, printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from rulekit.beliefs.belief import Belief
+    from rulekit.beliefs.beliefs import Beliefs
     from rulekit.exchange.replay import Replay
-    from rulekit.language.states import Transition
 
 COLOURS = {
     "candidate": "cyan",
@@ -32,10 +34,25 @@ COLOURS = {
 }
 
 _QUIET_SECONDS = 5  # between lines of progress where there is no terminal to draw on
+_BATCH = 500  # items of a long list, printed together
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2))
+    """A value of the document may be an iterator, which is printed as a list, a part at a time."""
+    if not (isinstance(document, dict) and any(isinstance(v, Iterator) for v in document.values())):
+        print(json.dumps(document, indent=2))
+        return
+    for number, (key, value) in enumerate(document.items()):
+        sys.stdout.write(f"{',' if number else '{'}\n  {json.dumps(key)}: ")
+        if not isinstance(value, Iterator):
+            sys.stdout.write(_indented(value))
+            continue
+        opening = "["
+        while items := list(islice(value, _BATCH)):
+            sys.stdout.write(opening + _indented(items)[1:].removesuffix("\n  ]"))
+            opening = ","
+        sys.stdout.write("[]" if opening == "[" else "\n  ]")
+    print("\n}")
 
 
 def say(text: str, *, style: str = "", accent: str = "", wrap: bool = True) -> None:
@@ -89,32 +106,52 @@ def console() -> "Console":
 
 
 def note_replay(replay: "Replay") -> None:
-    transitions = replay.beliefs.store.knowledge.transitions
-    if replay.transitions:
-        note_disorder(transitions)
+    if replay.disorder:
+        note(f"warning: {replay.disorder}")
     if replay.skipped:
         note(f"skipped {count(replay.skipped, 'line')} that the ledger had already")
     elif not replay.transitions:
         note("warning: the log has no transitions")
 
 
-def note_disorder(transitions: Iterable["Transition"]) -> None:
-    from rulekit.exchange.logs import disorder
+def note_gate_advice(beliefs: Iterable["Belief"], ledger: "Beliefs | None" = None) -> None:
+    from rulekit.report.chances import gate_advice, is_alpha_idle
 
-    if found := disorder(transitions):
-        note(f"warning: {found}")
+    knowledge = None if ledger is None else ledger.store.knowledge
+    if knowledge and is_alpha_idle(knowledge):
+        note("warning: --alpha has no effect without --noise or a rule that states a `chance`")
+    if advice := gate_advice(beliefs, knowledge):
+        note(f"hint: {advice}")
+
+
+def note_stopped(beliefs: Iterable["Belief"], policies: Iterable[str]) -> list[str]:
+    """Name the rules and policies that were too costly to check, and return their names."""
+    from rulekit.report.standing import why_stopped
+
+    stopped = {belief.name: why for belief in beliefs if (why := why_stopped(belief))}
+    for name, why in stopped.items():
+        note(f"warning: the rule `{name}` was stopped, and is retired: {why}")
+    return [*stopped, *note_stopped_policies(policies)]
+
+
+def note_stopped_policies(policies: Iterable[str]) -> list[str]:
+    for name in (names := list(policies)):
+        note(f"warning: the policy `{name}` was stopped as too costly to check, and there forbids")
+    return names
 
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A callback for the total and the number done. It writes to standard error."""
+    """A callback for the total, 0 if unknown, and the number done. It writes to standard error."""
     if sys.stderr.isatty():
         from rich.console import Console
-        from rich.progress import Progress
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        columns = label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+        screen = Console(stderr=True)
+        with Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(label, total=None)
-            yield lambda total, done: bar.update(task, total=total, completed=done)
+            yield lambda total, done: bar.update(task, total=total or None, completed=done)
         return
     last = time.monotonic()
 
@@ -122,9 +159,20 @@ def progress(label: str) -> Iterator[Callable[[int, int], None]]:
         nonlocal last
         if time.monotonic() - last > _QUIET_SECONDS:
             last = time.monotonic()
-            note(f"{label}: {done:,} of {total:,}")
+            note(f"{label}: {done:,}" + (f" of {total:,}" if total else ""))
 
     yield report
+
+
+def _indented(value: object) -> str:
+    """As `json.dumps` would write it one level down. With an indent, that is ten times slower."""
+    import msgspec
+
+    try:
+        text = msgspec.json.format(json.dumps(value), indent=2)
+    except msgspec.DecodeError:  # such as a lone surrogate
+        text = json.dumps(value, indent=2)
+    return text.replace("\n", "\n  ")
 
 
 def _safe_lines(text: str) -> list[str]:

@@ -2,9 +2,9 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from rulekit.cli.actions import add_actions
 from rulekit.cli.arguments import ledger_file
 from rulekit.cli.output import note, print_json, say
 from rulekit.cli.tables import print_noted, print_table
@@ -18,20 +18,9 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    # argparse cannot intermix options and arguments in a parser that has subcommands.
-    parser.parse_intermixed_args = parser.parse_args  # type: ignore[method-assign]
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-
-    def add(action: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
-        name, summary = action.__name__.strip("_"), action.__doc__
-        own = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        own.add_argument(
-            "--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON document"
-        )
-        own.set_defaults(action=action)
-        return own
-
-    create, show, import_, rename, merge = map(add, (_create, _show, _import, _rename, _merge))
+    create, show, import_, rename, merge = add_actions(
+        parser, _create, _show, _import, _rename, _merge
+    )
     for writer in (create, rename, merge):
         writer.add_argument(
             "-o", "--output", required=True, metavar="OUT.json", help="the new pack"
@@ -50,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     import_.add_argument(
         "--trust",
         action="store_true",
-        help="give each rule authority until its first counterexample, and enforce the policies",
+        help="give each rule authority until evidence goes against it, and enforce the policies",
     )
     for kind, what in (
         ("predicate", "a fluent, a derived predicate or a type"),
@@ -129,7 +118,6 @@ def _show(args: argparse.Namespace) -> int:
 
 def _import(args: argparse.Namespace) -> int:
     """Add a pack's rules to a ledger, as candidates unless they are trusted."""
-    from rulekit.beliefs.trust import is_on_trust
     from rulekit.exchange.packs import import_pack
     from rulekit.report.packs import arrival_note, count_policies
 
@@ -141,7 +129,7 @@ def _import(args: argparse.Namespace) -> int:
     rows = [(a.belief.name, a.belief.status.value, arrival_note(a)) for a in result.rules]
     print_noted(["rule", "status", "note"], rows)
     beliefs = {arrival.belief for arrival in result.rules}
-    tally = Counter("on trust" if is_on_trust(b) else b.status.value for b in beliefs)
+    tally = Counter("on trust" if b.is_on_trust else b.status.value for b in beliefs)
     new = len({arrival.belief for arrival in result.rules if arrival.is_new})
     done = (
         f"Added {count(new, 'rule')} to"

@@ -99,13 +99,13 @@ class Printer:
     def violations(self, *, listed: bool = True) -> None:
         if not (breaches := self._summary.violations):
             return
-        episodes = count(len({str(b.transition.episode) for b in breaches}), "episode")
+        episodes = count(len({str(b.at.episode) for b in breaches}), "episode")
         say(f"\n{count(len(breaches), 'policy violation')}, in {episodes}.", style="bold")
         by_policy = defaultdict(list)
         for breach in breaches:
             by_policy[breach.policy].append(breach)
         for policy, own in sorted(by_policy.items(), key=lambda pair: -len(pair[1])):
-            accepted = sum(breach.transition.ok is True for breach in own)
+            accepted = sum(breach.at.ok is True for breach in own)
             description = f"\n    {printable(own[0].description)}" if own[0].description else ""
             say(f"  {policy}: {count(len(own), 'step')}, {accepted:,} accepted.{description}")
             if listed:
@@ -121,7 +121,7 @@ class Printer:
             (
                 len(own),
                 sum(failure.standing == "hindsight" for failure in own),
-                len({str(failure.transition.episode) for failure in own}),
+                len({str(failure.at.episode) for failure in own}),
                 rule,
             )
             for rule, own in sorted(by_rule.items(), key=lambda pair: -len(pair[1]))
@@ -141,9 +141,9 @@ class Printer:
             print_table(["avoidable", "neglected", "failed", "worst episodes"], rows[:_WORST])
 
     def _failure(self, group: Sequence["Failure"]) -> Iterator[str]:
-        first, steps = group[0], [failure.transition.step for failure in group]
+        first, steps = group[0], [failure.at.step for failure in group]
         yield self._cut(f"  step {steps[0]}: {first.call}")
-        if error := first.transition.error:
+        if error := first.at.error:
             yield self._cut(f"    error    {error}")
         if first.standing:
             yield f"    rule     {first.rule}{_STANDINGS[first.standing]}"
@@ -169,7 +169,7 @@ class Printer:
     def _breach(self, breach: "Breach") -> str:
         from rulekit.report.standing import place
 
-        step = breach.transition
+        step = breach.at
         where = f"    {place(step.episode, step.step)}, {_ACCEPTED[step.ok]}:"
         if len(line := f"{where} {breach.call}") <= width():
             return line

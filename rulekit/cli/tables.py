@@ -1,8 +1,9 @@
 """Tables. On a terminal the cells wrap to fit; in a pipe each row is one line."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Protocol
 
 from rulekit.cli.output import COLOURS, console, say, width
 from rulekit.language.words import count, printable
@@ -12,17 +13,22 @@ if TYPE_CHECKING:
     from rulekit.loop.agent import Outcome
     from rulekit.worlds.results import Run
 
-_Rows = Sequence[Sequence[object]]
-
 _WIDEST = 40  # a longer cell pushes its own row along, and no other
 _MOST_WRAPPED = 500  # Rich takes a millisecond for each row
+
+
+class _Rows(Protocol):
+    """They are gone over more than once, and need not be in memory."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Sequence[object]]: ...
 
 
 def print_table(headings: Sequence[str], rows: _Rows) -> None:
     if not rows:
         return
     if not sys.stdout.isatty() or len(rows) > _MOST_WRAPPED:
-        print(*_plain(headings, rows), sep="\n")
+        sys.stdout.writelines(f"{line}\n" for line in _plain(headings, rows))
         return
     from rich.table import Table
     from rich.text import Text
@@ -50,10 +56,8 @@ def print_beliefs(beliefs: Iterable["Belief"]) -> None:
 
 def print_noted(headings: Sequence[str], rows: _Rows) -> None:
     """The last column has remarks. They go beside the rows if they fit, and below them if not."""
-    from rich.cells import cell_len
-
     remarks = [f"  {row[0]}: {row[-1]}" for row in rows if row[-1]]
-    if remarks and max(map(cell_len, _plain(headings, rows))) <= width():
+    if remarks and max(map(_cells_in, _plain(headings, rows))) <= width():
         print_table(headings, rows)
         return
     print_table(headings[:-1], [row[:-1] for row in rows])
@@ -88,18 +92,28 @@ def print_neglect(run: "Run") -> None:
     say(f"The probe took {count(run.probe_usage.tokens, 'token')}.\n" if run.probe_usage else "")
 
 
-def _plain(headings: Sequence[str], rows: _Rows) -> list[str]:
+def _plain(headings: Sequence[str], rows: _Rows) -> Iterator[str]:
+    widths, numeric = list(map(_cells_in, headings)), [True] * len(headings)
+    for row in rows:
+        for column, cell in enumerate(row):
+            numeric[column] = numeric[column] and isinstance(cell, int)
+            if widths[column] < (size := _cells_in(printable(cell))) <= _WIDEST:
+                widths[column] = size
+    for row in chain([headings], rows):
+        cells = []
+        for text, widest, is_numeric in zip(map(printable, row), widths, numeric, strict=True):
+            gap = " " * (widest - _cells_in(text))
+            cells.append(gap + text if is_numeric else text + gap)
+        yield "  ".join(cells).rstrip()
+
+
+def _cells_in(text: str) -> int:
+    """How wide a printable text is on a terminal."""
+    if text.isascii():
+        return len(text)
     from rich.cells import cell_len
 
-    columns = []
-    for column, heading in enumerate(headings):
-        cells = [heading, *(printable(row[column]) for row in rows)]
-        sizes = list(map(cell_len, cells))
-        widest = max(size for size in sizes if size <= _WIDEST)
-        padded = zip(cells, (" " * (widest - size) for size in sizes), strict=True)
-        numeric = _is_numeric(rows, column)
-        columns.append([gap + cell if numeric else cell + gap for cell, gap in padded])
-    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    return cell_len(text)
 
 
 def _is_numeric(rows: _Rows, column: int) -> bool:

@@ -3,7 +3,7 @@
 import argparse
 
 from rulekit.cli.arguments import ledger_file
-from rulekit.cli.output import print_json, say
+from rulekit.cli.output import note_gate_advice, print_json, say
 from rulekit.cli.tables import print_beliefs
 
 
@@ -30,4 +30,6 @@ def run(args: argparse.Namespace) -> int:
             print_json(why(beliefs, args.rule).to_json())
         else:
             say(why(beliefs, args.rule).text(full=args.all))
+        if args.rule is None:
+            note_gate_advice(beliefs, beliefs)
     return 0

@@ -14,10 +14,13 @@ _Facts = dict[Value, list[Fact]]
 
 def call_of(action: Fact, state: State) -> str | None:
     """The name under which a tool call's arguments are listed. None for any other action."""
-    match action.args:
-        case (str() as name,) if name.startswith(_CALL) and all_about(name) in state.complete:
-            return name
-    return None
+    is_call = could_be_call(action) and all_about(action.args[0]) in state.complete
+    return str(action.args[0]) if is_call else None
+
+
+def could_be_call(action: Fact) -> bool:
+    args = action.args
+    return len(args) == 1 and isinstance(args[0], str) and args[0].startswith(_CALL)
 
 
 def is_part_of(value: object, call: str) -> bool:

@@ -7,11 +7,13 @@ does no arithmetic. Whatever it names is known in the state, and is read by the 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, islice
+from typing import NamedTuple, cast
 
 from rulekit.engine.verdicts import Binding
 from rulekit.language.conditions import aggregates_in
-from rulekit.language.facts import ANY, Fact, Pattern, Signature, Value
+from rulekit.language.facts import ANY, Fact, Pattern, Signature, Value, format_fact
 from rulekit.language.program import Program, derivations_of
 from rulekit.language.rules import (
     Atom,
@@ -26,30 +28,33 @@ from rulekit.language.rules import (
 )
 from rulekit.language.states import State
 
-_Values = dict[Variable, Value]
+_Values = dict[str, Value]
+"""By the names of their variables."""
 
 _MAX_WAYS = 20  # of meeting one conjunction
 _MAX_DEPTH = 4  # of derived predicates
+_MAX_UNFOLDINGS = 200  # of derived predicates in one state; the rest go unexplained
 
 
-@dataclass(frozen=True, slots=True)
-class Ground:
+class Ground(NamedTuple):
     """A fact that was known to hold, or a pattern of which nothing was known to."""
 
     pattern: Pattern
     holds: bool
 
     def is_known_in(self, state: State) -> bool:
-        fact = Fact(self.pattern.name, tuple(arg for arg in self.pattern.args if arg is not ANY))
-        if len(fact.args) == len(self.pattern.args):
-            return state.truth(fact) is self.holds
-        return not state.is_open(self.pattern) and not any(map(self.pattern.overlaps, state.true))
+        pattern, holds = self
+        if ANY not in pattern.args:
+            return state.truth(cast(Fact, pattern)) is holds
+        name = pattern.name
+        alike = [fact for fact in state.true if fact.name == name]
+        return not any(map(pattern.overlaps, alike)) and not state.is_open(pattern)
 
     def __str__(self) -> str:
         return str(self.pattern) if self.holds else f"not {self.pattern}"
 
 
-@dataclass
+@dataclass(slots=True)
 class _Way:
     """How far one attempt to meet some conditions has come."""
 
@@ -73,20 +78,16 @@ class Reader:
 
     def __init__(self, definitions: Program, state: State) -> None:
         self._state, self._vocabulary = state, definitions.vocabulary
-        self._facts: dict[Signature, list[Fact]] = defaultdict(list)
-        for fact in state.true:
-            self._facts[fact.signature].append(fact)
-        self._derivations: dict[Signature, list[Derivation]] = defaultdict(list)
-        for derivation in derivations_of(definitions):
-            self._derivations[derivation.head.signature].append(derivation)
+        self._derivations = _by_head(definitions)
+        self._facts: dict[str, list[Fact]] = {}
+        self._unfoldings = 0
 
     def grounds_of_failure(self, rule: Rule, binding: Binding) -> list[Ground]:
         """Why a rule that can veto does so under this binding.
 
         Conditions tend to find things first and test them last, so the last one read comes first.
         """
-        values = {Variable(name): value for name, value in binding}
-        way = self._best(rule.clauses()[-1].conditions, values, 0)[0]
+        way = self._best(rule.clauses()[-1].conditions, dict(binding), 0)[0]
         return [g for g in reversed(dict.fromkeys(way.grounds)) if g.is_known_in(self._state)]
 
     def _best(self, conditions: Sequence[Condition], values: _Values, depth: int) -> list[_Way]:
@@ -111,7 +112,9 @@ class Reader:
 
     def _compare(self, comparison: Comparison, values: _Values, depth: int) -> _Way:
         """One that computes may hold, on the grounds of all that it counts or adds up."""
-        left, right = (values.get(a, a) if isinstance(a, Variable) else a for a in comparison.args)
+        left, right = (
+            values.get(a.name, a) if isinstance(a, Variable) else a for a in comparison.args
+        )
         if isinstance(left, Value) and isinstance(right, Value):
             return _Way(values, is_met=compare(comparison.operator, left, right))
         counted = (self._best(each.literals, values, depth) for each in aggregates_in(comparison))
@@ -119,20 +122,24 @@ class Reader:
         return _Way(values, [ground for way in ways for ground in way.grounds], is_met=None)
 
     def _match(self, atom: Atom, values: _Values, depth: int) -> list[_Way]:
-        pattern = _pattern(atom, values)
-        listed = sorted(filter(pattern.overlaps, self._facts[atom.signature]), key=str)
-        ways = [
-            _Way(bound, [Ground(Pattern(*fact), True)])
-            for fact in listed
-            if (bound := _bind(atom, fact.args, values)) is not None
-        ]
-        if atom.signature in self._derivations and depth < _MAX_DEPTH:
+        pattern, is_derived = _pattern(atom, values), atom.signature in self._derivations
+        if ANY in pattern.args:
+            ways = [
+                _Way(bound, [Ground(Pattern(*fact), True)])
+                for fact in sorted(self._matching(pattern), key=format_fact)
+                if (bound := _bind(atom, fact.args, values)) is not None
+            ]
+        else:
+            is_listed = cast(Fact, pattern) in self._state.true
+            ways = [_Way(values, [Ground(pattern, True)])] if is_listed else []
+        if is_derived and self._unfoldings >= _MAX_UNFOLDINGS:
+            return _possible(ways) or [_Way(values, is_met=None)]
+        if is_derived and depth < _MAX_DEPTH:
+            self._unfoldings += 1
             ways += islice(self._derive(atom, values, depth + 1), _MAX_WAYS)
         if possible := _possible(ways):
             return possible
-        if atom.signature not in self._derivations and not Ground(pattern, False).is_known_in(
-            self._state
-        ):
+        if not is_derived and not Ground(pattern, False).is_known_in(self._state):
             return [_Way(values, is_met=None)]
         is_type = atom.name in self._vocabulary.types
         reasons = [] if is_type else [ground for way in ways for ground in way.grounds]
@@ -151,10 +158,23 @@ class Reader:
         """A fluent with one value is best shown not to have another by the one that it has."""
         for i in self._vocabulary.single_positions(pattern.name, len(pattern.args)):
             others = Pattern(pattern.name, (*pattern.args[:i], ANY, *pattern.args[i + 1 :]))
-            rivals = list(filter(others.overlaps, self._facts[pattern.name, len(pattern.args)]))
+            rivals = self._matching(others)
             if len(rivals) == 1:
                 return [Ground(Pattern(*rivals[0]), True)]
         return [Ground(pattern, False)]
+
+    def _matching(self, pattern: Pattern) -> list[Fact]:
+        if (name := pattern.name) not in self._facts:
+            self._facts[name] = [fact for fact in self._state.true if fact.name == name]
+        return list(filter(pattern.overlaps, self._facts[name]))
+
+
+@lru_cache(maxsize=8)
+def _by_head(definitions: Program) -> dict[Signature, list[Derivation]]:
+    derivations = defaultdict(list)
+    for derivation in derivations_of(definitions):
+        derivations[derivation.head.signature].append(derivation)
+    return dict(derivations)
 
 
 def _possible(ways: Sequence[_Way]) -> list[_Way]:
@@ -164,7 +184,7 @@ def _possible(ways: Sequence[_Way]) -> list[_Way]:
 
 
 def _pattern(atom: Atom, values: _Values) -> Pattern:
-    args = (values.get(term, ANY) if isinstance(term, Variable) else term for term in atom.args)
+    args = [values.get(a.name, ANY) if isinstance(a, Variable) else a for a in atom.args]
     return Pattern(atom.name, tuple(args))
 
 
@@ -173,7 +193,7 @@ def _bind(atom: Atom, args: Sequence[object], values: _Values) -> _Values | None
     bound = dict(values)
     for term, arg in zip(atom.args, args, strict=True):
         if isinstance(arg, Value):
-            own = bound.setdefault(term, arg) if isinstance(term, Variable) else term
+            own = bound.setdefault(term.name, arg) if isinstance(term, Variable) else term
             if own is not ANY and own != arg:
                 return None
     return bound

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from rulekit.beliefs.trust import Source, is_on_trust
+from rulekit.beliefs.trust import Source
 from rulekit.exchange.packs import Pack
 from rulekit.exchange.packs.importing import Arrival
 from rulekit.exchange.packs.merging import Conflict
@@ -70,7 +70,7 @@ def arrival_note(arrival: Arrival) -> str:
         "" if arrival.is_new else "already here",
         renamed,
         "contradicted here" if arrival.is_contradicted else "",
-        remark(belief) if arrival.is_contradicted or belief.support or is_on_trust(belief) else "",
+        remark(belief) if arrival.is_contradicted or belief.support or belief.is_on_trust else "",
     ]
     return "; ".join(filter(None, parts))
 

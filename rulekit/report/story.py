@@ -10,13 +10,14 @@ from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Decided, Status
 from rulekit.beliefs.knowledge import describe_mistakes
-from rulekit.beliefs.learning import INDUCER
+from rulekit.beliefs.offers import INDUCER
 from rulekit.engine.gate import Support
 from rulekit.engine.verdicts import Binding
 from rulekit.language.facts import format_value
 from rulekit.language.states import Transition
 from rulekit.language.words import count, printable
-from rulekit.report.standing import briefly, lacks, place
+from rulekit.report.chances import gate_advice
+from rulekit.report.standing import briefly, chance_of, lacks, place
 
 _SHOWN = 8  # lines of each list in the short form
 
@@ -105,12 +106,21 @@ class Story:
             )
         if belief.successor:
             yield f"Its successor is {belief.successor}.", ()
+        if (trials := belief.trials) and trials.total:
+            record = f"{trials.held:,} of {count(trials.total, 'trial')}"
+            told = f"Since its test began it has held in {record}: {chance_of(belief)}."
+            if trials.repeats:
+                repeats = count(trials.repeats, "repeat")
+                told += f" That leaves out {repeats} of an action in one state and episode."
+            yield told, ()
         yield self._support(), map(str, self.supports)
         if self.counterexamples:
             heading = f"It met {count(len(self.counterexamples), 'counterexample')}:"
             yield heading, map(str, self.counterexamples)
         if wanted := lacks(belief):
             yield f"It still lacks {wanted}.", ()
+        if advice := gate_advice([belief]):
+            yield advice, ()
         yield (
             self._influence(),
             (

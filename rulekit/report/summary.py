@@ -2,24 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Status
 from rulekit.beliefs.knowledge import Knowledge
-from rulekit.engine.gate import Evidence
-from rulekit.engine.policies import violations
-from rulekit.engine.verdicts import Binding, Finding, judge
-from rulekit.language.history import FAILED_BEFORE
-from rulekit.language.program import Program
-from rulekit.language.rules import atoms_in
+from rulekit.engine.policies import Violation, violations
 from rulekit.language.states import Transition
-from rulekit.report.failures import Breach, Failure, Standing
+from rulekit.report.failures import Breach, Failure, Standing, Step
+from rulekit.report.forecasts import Forecast, Forecaster
 from rulekit.report.grounds import Reader
-from rulekit.report.past import Past, has_failed
+from rulekit.report.past import Call, Past, Repeat, Trace
 from rulekit.report.standing import lacks
+
+_CHUNK = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +31,8 @@ class Summary:
     violations: tuple[Breach, ...]
     near_misses: tuple[Belief, ...]
     """The candidates that say when an action fails, and that nothing has contradicted."""
+    stopped: tuple[str, ...] = ()
+    """The policies that were too costly to check at some step, and so forbade it."""
 
     @property
     def avoidable(self) -> list[Failure]:
@@ -42,7 +42,7 @@ class Summary:
         """The episodes with a failed step, those with the most avoidable ones first."""
         episodes = defaultdict(list)
         for failure in self.failures:
-            episodes[str(failure.transition.episode)].append(failure)
+            episodes[str(failure.at.episode)].append(failure)
         return dict(sorted(episodes.items(), key=lambda pair: _harm(pair[1]), reverse=True))
 
     def totals(self) -> dict[str, Any]:
@@ -63,19 +63,24 @@ class Summary:
         }
 
     def to_json(self) -> dict[str, Any]:
+        parts = self.json_parts().items()
+        return {key: list(part) if isinstance(part, Iterator) else part for key, part in parts}
+
+    def json_parts(self) -> dict[str, Any]:
+        """`to_json`, with iterators for the lists that grow with the log."""
         return {
             "summary": self.totals(),
-            "episodes": [
+            "episodes": (
                 {
-                    "episode": failures[0].transition.episode,
+                    "episode": failures[0].at.episode,
                     "failed": len(failures),
                     "avoidable": sum(failure.is_avoidable for failure in failures),
                     "neglected": sum(failure.is_neglect for failure in failures),
                     "failures": [failure.to_json() for failure in failures],
                 }
                 for failures in self.by_episode().values()
-            ],
-            "violations": [breach.to_json() for breach in self.violations],
+            ),
+            "violations": (breach.to_json() for breach in self.violations),
             "near_misses": [
                 {"name": b.name, "text": str(b.rule), "support": b.support, "lacks": lacks(b)}
                 for b in self.near_misses
@@ -86,92 +91,86 @@ class Summary:
 def summarise(beliefs: Beliefs, rules: Iterable[Belief] | None = None) -> Summary:
     """Go over a whole ledger with its policies, and with these of its rules or else all."""
     knowledge = beliefs.store.knowledge
-    transitions, definitions = knowledge.transitions, knowledge.definitions
     vetoes = [belief for belief in (beliefs if rules is None else rules) if belief.rule.can_veto]
-    unrefuted = [b for b in vetoes if b.status is Status.CANDIDATE and not b.refutations]
-    forecasts = _forecasts(
-        knowledge, [*(b for b in vetoes if b.status is Status.COMMITTED), *unrefuted]
-    )
-    forbidden = violations(definitions, [(step.before, step.action) for step in transitions])
-
-    episodes: dict[str, list[Transition]] = defaultdict(list)
-    failures, breaches = [], []
-    for at, step in enumerate(transitions):
-        steps = episodes[str(step.episode)]
-        steps.append(step)
-        if has_failed(step):
-            failures.append(_failure(definitions, steps, forecasts.get(at)))
-        for policy, found in {v.policy.name: v for v in forbidden[at]}.items():
-            call, description = Past(steps).call(), found.policy.description
-            breaches.append(Breach(step, call, policy, description, found.binding))
+    unrefuted = [b for b in vetoes if b.status is Status.CANDIDATE and b.is_unrefuted]
+    walk = _Walk(knowledge, [*(b for b in vetoes if b.status is Status.COMMITTED), *unrefuted])
+    for start in reversed(range(0, len(knowledge.transitions), _CHUNK)):
+        walk.through(knowledge.transitions[start : start + _CHUNK], start)
+    walk.past.finish()
+    breaches = walk.breaches[::-1]
     return Summary(
-        len(transitions),
-        len(episodes),
-        sum(step.ok is False and not step.is_evidence for step in transitions),
-        tuple(failures),
-        tuple(breaches),
+        len(knowledge.transitions),
+        len(walk.episodes),
+        walk.excused,
+        tuple(walk.failures.pop().finished() for _ in range(len(walk.failures))),
+        tuple(
+            Breach(at, call.text, found.policy.name, found.policy.description, found.binding)
+            for at, call, found in breaches
+        ),
         tuple(sorted(unrefuted, key=lambda belief: -belief.support)),
+        tuple(dict.fromkeys(found.policy.name for _, _, found in breaches if found.stopped)),
     )
 
 
-class _Forecast(NamedTuple):
-    standing: Standing
-    belief: Belief
-    binding: Binding
+class _Draft(NamedTuple):
+    """A failure, with its questions to the past."""
+
+    at: Step
+    call: Call
+    rule: str | None
+    standing: Standing | None
+    traces: list[Trace]
+    repeat: Repeat
+
+    def finished(self) -> Failure:
+        against = tuple(trace.shown for trace in self.traces if trace.shown)
+        return Failure(self.at, self.call.text, self.rule, self.standing, against, self.repeat.step)
 
 
-def _forecasts(knowledge: Knowledge, beliefs: Sequence[Belief]) -> dict[int, _Forecast]:
-    """For each failure that some rule foresaw, the rule with the best claim to have done so."""
-    found = judge(knowledge.definitions, [b.rule for b in beliefs], knowledge.transitions)
-    foreseen: dict[str, dict[int, Binding]] = defaultdict(dict)
-    for at, verdicts in enumerate(found):
-        for name, verdict in verdicts.items():
-            if verdict.finding is Finding.COUNTEREXAMPLE:
-                foreseen[name].clear()  # it was no law of the world up to here
-            elif verdict.finding is Finding.SUPPORT and False in verdict.foreseen:
-                foreseen[name][at] = verdict.bindings[0]
-    rivals: dict[int, list[_Forecast]] = defaultdict(list)
-    for belief in beliefs:
-        for at, standing in _standings(belief, foreseen[belief.name]):
-            rivals[at].append(_Forecast(standing, belief, foreseen[belief.name][at]))
-    return {at: min(forecasts, key=_weakness) for at, forecasts in rivals.items()}
+class _Walk:
+    """Back through a ledger, since a rule speaks only of steps after its last counterexample."""
 
+    def __init__(self, knowledge: Knowledge, beliefs: Sequence[Belief]) -> None:
+        self._definitions, self._ledger = knowledge.definitions, knowledge.transitions
+        self._forecaster = Forecaster(knowledge, beliefs)
+        self.past = Past(self._ledger, self._definitions.vocabulary)
+        self.episodes: set[str] = set()
+        self.excused = 0
+        self.failures: list[_Draft] = []
+        self.breaches: list[tuple[Step, Call, Violation]] = []
 
-def _standings(belief: Belief, positions: Iterable[int]) -> Iterator[tuple[int, Standing]]:
-    passed = _passed_gate_at(belief)
-    for at in positions:
-        if passed is not None:
-            yield at, Standing.COMMITTED if at > passed else Standing.HINDSIGHT
-        elif belief.origin is None or at > belief.origin:  # it was fitted to what came before
-            yield at, Standing.UNPROVEN
+    def through(self, chunk: Sequence[Transition], start: int) -> None:
+        forecasts, forbidden = self._forecaster.forecasts(chunk, start), self._forbidden(chunk)
+        self.episodes.update(str(step.episode) for step in chunk)
+        for at, step in reversed(list(enumerate(chunk, start))):
+            self.past.visit(step)
+            if step.ok is False and step.is_evidence:
+                self.failures.append(self._failure(step, at, forecasts.get(at)))
+            elif step.ok is False:
+                self.excused += 1
+            if forbidden and (found := {v.policy.name: v for v in forbidden[at - start]}):
+                place, call = Step.of(step, at, self._ledger), self.past.call(step)
+                self.breaches += ((place, call, each) for each in reversed(found.values()))
+        self.past.pause()
 
+    def _forbidden(self, chunk: Sequence[Transition]) -> Sequence[Sequence[Violation]]:
+        if not self._definitions.policies:
+            return ()
+        return violations(self._definitions, [(step.before, step.action) for step in chunk])
 
-def _passed_gate_at(belief: Belief) -> int | None:
-    """The position at which its surviving support became enough. Trust plays no part."""
-    evidence, at = Evidence(belief.gate), -1
-    for support in belief.evidence.supports:
-        if belief.gate.admits(evidence.witnesses()):
-            break
-        evidence.add(support)
-        at = support.transition
-    return at if belief.gate.admits(evidence.witnesses()) else None
-
-
-def _weakness(forecast: _Forecast) -> tuple[int, bool]:
-    """That a call had failed before says less than why it fails."""
-    is_repeat = any(a.name == FAILED_BEFORE.name for a in atoms_in(forecast.belief.rule.conditions))
-    return list(Standing).index(forecast.standing), is_repeat
-
-
-def _failure(definitions: Program, steps: Sequence[Transition], by: _Forecast | None) -> Failure:
-    step, past = steps[-1], Past(steps)
-    failure, grounds = Failure(step, past.call()), []
-    if by:
-        failure = replace(failure, rule=by.belief.name, standing=by.standing)
-    if by and failure.is_avoidable:
-        grounds = Reader(definitions, step.before).grounds_of_failure(by.belief.rule, by.binding)
-    against = past.shown(grounds, definitions.vocabulary)
-    return replace(failure, against=against, repeats=past.repeats(grounds))
+    def _failure(self, step: Transition, at: int, by: Forecast | None) -> _Draft:
+        grounds = []
+        if by and by.standing is not Standing.UNPROVEN:
+            reader = Reader(self._definitions, step.before)
+            grounds = reader.grounds_of_failure(by.belief.rule, by.binding)
+        return _Draft(
+            Step.of(step, at, self._ledger),
+            self.past.call(step),
+            by.belief.name if by else None,
+            by.standing if by else None,
+            self.past.traces(step, grounds),
+            self.past.repeat(step, at, grounds),
+        )
 
 
 def _harm(failures: Sequence[Failure]) -> tuple[int, int, int]:

@@ -87,3 +87,11 @@ def test_ctrl_c_leaves_nothing_behind(folder):
         process.send_signal(signal.SIGINT)
     _, err = process.communicate(timeout=120)
     assert (process.returncode, err, folder()) == (130, b"interrupted\n", before)
+
+
+@pytest.mark.skipif(not Path("/dev/stdout").exists(), reason="needs /dev/stdout")
+def test_a_bad_log_is_not_half_imported_to_a_redirected_standard_output():
+    log = Path("doors.jsonl").read_bytes() + b'{"episode": 1, "action": "Bad", "after": []}\n'
+    with open("out", "wb") as output:
+        done = run("import - -o /dev/stdout", input=log, stdout=output)
+    assert (done.returncode, Path("out").read_bytes()) == (2, b"")

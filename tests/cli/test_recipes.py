@@ -41,7 +41,7 @@ REFUSED = {
     LAMP + "[agent]\nsteps = -1": "r.toml:3: `steps` must be a whole number",
     LAMP + "agent = { stpes = 1 }": "r.toml:2: unknown agent setting `stpes`",
     LAMP + "[options]\nfalut = 1": "r.toml:3: unknown option `falut`; did you mean `fault`?",
-    LAMP + "x = " + "[" * 5000: "r.toml: brackets nest too deeply",
+    LAMP + "x = " + "[" * 5000: "r.toml: not valid TOML: brackets nest too deeply",
     LAMP + "#" * 100_000: "r.toml: longer than the limit of 100,000 characters",
     'world = "minigrid-drfit"': "r.toml:1: there is no world `minigrid-drfit`; did you mean",
     'world = "nope.py:Lamp"': "r.toml:1: there is no file nope.py",
