@@ -1,0 +1,1 @@
+"""rulekit beside OffLAM, SAM and NOLAM, on their traces and by their metrics."""

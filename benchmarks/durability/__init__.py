@@ -1,0 +1,1 @@
+"""Whether a ledger loses anything to kills, a full disk or other writers."""
