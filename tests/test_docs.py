@@ -31,7 +31,8 @@ def _among_the_examples(tmp_path, monkeypatch):
 def test_the_commands_in_the_readme():
     lines = re.findall(r"(?m)^rulekit (.*)", page("README.md"))
     codes = {line.split()[0]: main(shlex.split(line, comments=True)) for line in lines}
-    assert codes == {"check": 0, "audit": 1, "why": 0, "learn": 0, "predict": 0, "run": 0}
+    assert codes.pop("audit") == 1
+    assert codes == dict.fromkeys(["check", "why", "ledger", "learn", "predict", "run"], 0)
 
 
 @pytest.mark.usefixtures("_among_the_examples")
