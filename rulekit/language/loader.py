@@ -21,6 +21,7 @@ __all__ = [
     "MAX_IMPORT_DEPTH",
     "check_rules",
     "check_text",
+    "diagnose",
     "load_rules",
     "parse_rules",
 ]
@@ -43,15 +44,16 @@ def check_rules(path: StrPath) -> list[Diagnostic]:
 
     Raises `InputError` if the file itself cannot be read as text.
     """
-    return _checked(_read_file(path))
+    return diagnose(_read_file(path))
 
 
 def check_text(text: str, name: str = "<text>") -> list[Diagnostic]:
     """Like `check_rules`, for a string."""
-    return _checked(_read_string(text, name))
+    return diagnose(_read_string(text, name))
 
 
-def _checked(found: list[Found]) -> list[Diagnostic]:
+def diagnose(found: list[Found]) -> list[Diagnostic]:
+    """Like `check_rules`, for what `sources.read` has found."""
     return _report(_problems(found, _program(found), with_lint=True))
 
 

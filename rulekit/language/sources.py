@@ -1,6 +1,7 @@
 """The items of a rules file, with those of its imports in place."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rulekit.errors import InputError
@@ -18,13 +19,19 @@ MAX_IMPORT_DEPTH = 32
 Found = Item | Unreadable | Diagnostic
 
 
-def read(text: str, name: str, path: Path | None) -> list[Found]:
-    """What the text holds, and what stands in the way of reading it. Imports need a path."""
-    return list(_Reader().read(text, name, [path] if path else []))
+def read(
+    text: str, name: str, path: Path | None, unsaved: Mapping[Path, str] | None = None
+) -> list[Found]:
+    """What the text holds, and what stands in the way of reading it. Imports need a path.
+
+    `unsaved` gives text to read in place of the disk's, by resolved path.
+    """
+    return list(_Reader(unsaved or {}).read(text, name, [path] if path else []))
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, unsaved: Mapping[Path, str]) -> None:
+        self._unsaved = unsaved
         self._seen: set[Path] = set()
         self._characters = 0
         self._imports = 0
@@ -55,7 +62,7 @@ class _Reader:
             return
         path = chain[-1].parent / item.path
         try:
-            if not path.is_file():
+            if not path.is_file() and Path(os.path.realpath(path)) not in self._unsaved:
                 yield refuse(f"there is no file {excerpt(item.path)}", _missing_hint(path))
             elif path.resolve() in open_files:
                 message = f"{excerpt(item.path)} imports itself"
@@ -67,7 +74,8 @@ class _Reader:
                 yield refuse(message, "import the files side by side")
             else:
                 self._seen.add(path.resolve())
-                text = read_text(path, MAX_CHARACTERS)
+                text = self._unsaved.get(path.resolve())
+                text = read_text(path, MAX_CHARACTERS) if text is None else text
                 if self._characters + len(text) <= MAX_CHARACTERS:
                     yield from self.read(text, str(path), [*chain, path])
                 else:
