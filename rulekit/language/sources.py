@@ -1,6 +1,5 @@
 """The items of a rules file, with those of its imports in place."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -62,7 +61,7 @@ class _Reader:
             return
         path = chain[-1].parent / item.path
         try:
-            if not path.is_file() and Path(os.path.realpath(path)) not in self._unsaved:
+            if not path.is_file():
                 yield refuse(f"there is no file {excerpt(item.path)}", _missing_hint(path))
             elif path.resolve() in open_files:
                 message = f"{excerpt(item.path)} imports itself"
