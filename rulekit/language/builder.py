@@ -1,7 +1,7 @@
 """A parse tree as typed items."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from rulekit.language.conditions import (
 )
 from rulekit.language.declarations import DeclarationBuilder
 from rulekit.language.diagnostics import NOWHERE, Span
+from rulekit.language.expectations import TestBuilder
 from rulekit.language.facts import excerpt
 from rulekit.language.program import Item
 from rulekit.language.rules import (
@@ -37,6 +38,7 @@ from rulekit.language.rules import (
     in_written_order,
     kind_of,
 )
+from rulekit.language.tests import Outcome, Test
 
 _UNQUOTED_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _CALLS = {
@@ -51,18 +53,13 @@ _CALLS = {
 @dataclass(frozen=True, slots=True)
 class Import:
     path: str
-    span: Span
+    span: Span = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
 class _Line:
     keyword: str
     parts: tuple[Any, ...]
-
-
-class _Outcome(NamedTuple):
-    word: Token
-    error: str | None
 
 
 class _Share(NamedTuple):
@@ -75,22 +72,22 @@ class _Placed(NamedTuple):
     span: Span
 
 
-class Builder(DeclarationBuilder):
+class Builder(DeclarationBuilder, TestBuilder):
     """One method per production of the grammar."""
 
-    def start(self, *items: Item | Import) -> list[Item | Import]:
+    def start(self, *items: Item | Test | Import) -> list[Item | Test | Import]:
         return list(items)
 
     def rule(self, name: Token, description: Token | None, action: Atom, *lines: _Line) -> Rule:
         results = _parts(lines, "then")
-        outcomes = [part for part in results if isinstance(part, _Outcome)]
+        outcomes = [part for part in results if isinstance(part, Outcome)]
         errors = [outcome.error for outcome in outcomes if outcome.error]
-        if len({outcome.word for outcome in outcomes}) > 1:
+        if len({outcome.ok for outcome in outcomes}) > 1:
             message = "a rule cannot both fail and succeed"
-            self._refuse(outcomes[-1].word, message, "keep one of the two")
+            self._refuse(outcomes[-1].span, message, "keep one of the two")
         elif len(set(map(kind_of, errors))) > 1:
             message = "a rule names one kind of failure"
-            self._refuse(outcomes[-1].word, message, "write one rule for each kind")
+            self._refuse(outcomes[-1].span, message, "write one rule for each kind")
         chances = _parts(lines, "chance")
         for _, word in chances[1:]:
             hint = "it is the chance that all of `then` comes true; write a rule for each part"
@@ -100,7 +97,7 @@ class Builder(DeclarationBuilder):
             action,
             _conditions(lines),
             tuple(part for part in results if isinstance(part, Effect)),
-            outcomes[0].word == "succeeds" if outcomes else None,
+            outcomes[0].ok if outcomes else None,
             _parts(lines, "requires"),
             self._string(description),
             self._span(name),
@@ -137,7 +134,7 @@ class Builder(DeclarationBuilder):
     def requires(self, *literals: Literal) -> _Line:
         return _Line("requires", literals)
 
-    def then(self, *results: Effect | Shift | _Outcome) -> _Line:
+    def then(self, *results: Effect | Shift | Outcome) -> _Line:
         return _Line("then", results)
 
     def chance(
@@ -211,12 +208,12 @@ class Builder(DeclarationBuilder):
         aggregate = Aggregate(str(word), (*literals,), term.value, bool(known), span, term.span)
         return _Placed(aggregate, span)
 
-    def outcome(self, word: Token, kind: Token | None = None) -> _Outcome:
+    def outcome(self, word: Token, kind: Token | None = None) -> Outcome:
         if kind and not kind_of(self._string(kind)):
             self._refuse(
                 kind, "a kind of failure needs a letter or a digit", "name it, or remove it"
             )
-        return _Outcome(word, self._string(kind) or None)
+        return Outcome(word == "succeeds", self._string(kind) or None, self._span(word))
 
     def add(self, atom: Atom) -> Effect:
         return Effect(Does.ADD, atom)
@@ -235,14 +232,7 @@ class Builder(DeclarationBuilder):
         return Shift(atom, Moves(word), value, tolerance, span)
 
     def atom(self, name: Token, *rest: Token | None) -> Atom:
-        tokens = [token for token in rest if token is not None]
-        args = tokens[:-1]  # the last is the closing bracket
-        return Atom(
-            self._name(name),
-            tuple(map(self._term, args)),
-            self._span(name).to(self._span(tokens[-1] if tokens else name)),
-            tuple(map(self._span, args)),
-        )
+        return self._atom(self._name(name), name, rest)
 
 
 def _operation(operator: str, span: Span, *operands: _Placed) -> _Placed:

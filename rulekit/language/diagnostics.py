@@ -83,7 +83,7 @@ class Diagnostic:
         rest = span.source[span.start : span.start + 3 * _CONTEXT].partition("\n")[0]
         marked = rest[: min(span.end - span.start, 2 * _CONTEXT)]
         shown = _printable(before + rest[: len(marked) + _CONTEXT]).rstrip()
-        underline = " " * _width(before) + "^" * max(1, _width(marked))
+        underline = " " * width_of(before) + "^" * max(1, width_of(marked))
         gutter = " " * len(str(span.line))
         return (
             f"{span}: {self.severity}: {self.message} [{self.code}]\n"
@@ -151,8 +151,10 @@ def _printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
     """Columns that the text takes in a terminal."""
+    if text.isascii():
+        return len(text)
     return sum(
         2 if unicodedata.east_asian_width(c) in "WF" else 1
         for c in _printable(text)

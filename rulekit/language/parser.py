@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from lark import Token, Tree, UnexpectedInput
 
@@ -15,11 +16,13 @@ from rulekit.language.facts import MAX_ARGUMENTS
 from rulekit.language.limits import MAX_EFFECTS, MAX_NESTING
 from rulekit.language.program import Item
 from rulekit.language.rules import MAX_CONDITIONS
+from rulekit.language.tests import Test
 
 # Where an item may begin: after a closing brace, or at a keyword that opens a line.
 _BOUNDARY = re.compile(
     r'"(?:[^"\\\n]|\\.)*+"?|#[^\n]*+|(?P<brace>\}+)'
-    r'|^(?P<keyword>[ \t]*+(?:rule|policy|derive|goal|type|fluent|action|import)[ \t]++(?=[\w"]))',
+    r"|^(?P<keyword>[ \t]*+(?:rule|policy|derive|goal|test|type|fluent|action|import)"
+    r'[ \t]++(?=[\w"]))',
     re.MULTILINE,
 )
 _MAX_COMMAS = (1 + MAX_CONDITIONS + MAX_EFFECTS) * MAX_ARGUMENTS
@@ -32,10 +35,21 @@ class Unreadable:
     span: Span
 
 
-def parse(text: str, file: str) -> tuple[list[Item | Import | Unreadable], list[Diagnostic]]:
+Parsed = Item | Test | Import | Unreadable
+
+
+class Lexeme(NamedTuple):
+    """A token. `kind` is its terminal in the grammar, less any leading `_`."""
+
+    kind: str
+    start: int
+    end: int
+
+
+def parse(text: str, file: str) -> tuple[list[Parsed], list[Diagnostic]]:
     """Every item that can be read, and a diagnostic for each one that cannot."""
     whole = Span(file, text, 0, len(text))
-    items: list[Item | Import | Unreadable] = []
+    items: list[Parsed] = []
     problems: list[Diagnostic] = []
     doubtful = False
     for piece in _pieces(whole):
@@ -57,6 +71,12 @@ def parse(text: str, file: str) -> tuple[list[Item | Import | Unreadable], list[
             others: list[Diagnostic] = []
             return [*_parse(whole, others)], others
     return items, problems
+
+
+def lexemes(text: str) -> list[Lexeme]:
+    """The tokens of text that parses. Only the parser can tell a keyword from a name."""
+    tokens = tables.parser().parse_interactive(text).iter_parse()
+    return [Lexeme(t.type.lstrip("_"), t.start_pos or 0, t.end_pos or 0) for t in tokens]
 
 
 def _pieces(whole: Span) -> Iterator[Span]:
@@ -85,14 +105,14 @@ def _oversized(piece: Span) -> Diagnostic | None:
     return error("limit", piece.within(brace, brace + 1), message, "split this block")
 
 
-def _parse(piece: Span, problems: list[Diagnostic]) -> Sequence[Item | Import | Unreadable]:
+def _parse(piece: Span, problems: list[Diagnostic]) -> Sequence[Parsed]:
     tree = tables.parser().parse(piece.text)
     if token := _too_deep(tree):
         span = piece.within(token.start_pos or 0, token.end_pos or 0)
         message = f"more than the limit of {MAX_NESTING} levels of arithmetic"
         problems.append(error("limit", span, message, "give some of its parts a variable"))
         return [Unreadable(piece)]
-    items: list[Item | Import] = Builder(piece, problems).build(tree)
+    items: list[Parsed] = Builder(piece, problems).build(tree)
     return items
 
 

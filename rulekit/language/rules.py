@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -62,8 +62,10 @@ __all__ = [
     "bound_by",
     "compare",
     "described",
+    "format_block",
     "format_term",
     "in_written_order",
+    "keyword_width",
     "kind_of",
     "leaves",
     "variables_in",
@@ -170,7 +172,7 @@ class Rule(Block):
         ]
 
     def _write(self) -> str:
-        return _block(f"rule {self.name}", self.description, self.lines())
+        return format_block(f"rule {self.name}", self.description, self.lines())
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -197,7 +199,7 @@ class Policy(Block):
 
     def _write(self) -> str:
         lines = [("when", str(self.action)), *_guard_lines(self.conditions, self.requires)]
-        return _block(f"policy {self.name}", self.description, lines)
+        return format_block(f"policy {self.name}", self.description, lines)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -209,7 +211,7 @@ class Derivation(Block):
     description: str = ""
 
     def _write(self) -> str:
-        return _block(f"derive {self.head}", self.description, _guard_lines(self.conditions))
+        return format_block(f"derive {self.head}", self.description, _guard_lines(self.conditions))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -222,7 +224,7 @@ class Goal(Block):
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 
     def _write(self) -> str:
-        return _block(f"goal {self.name}", self.description, _guard_lines(self.conditions))
+        return format_block(f"goal {self.name}", self.description, _guard_lines(self.conditions))
 
 
 def _unmet(
@@ -257,10 +259,15 @@ def _guard_lines(
     return [(keyword, text) for keyword, text in lines if text]
 
 
-def _block(heading: str, description: str, lines: Sequence[tuple[str, str]]) -> str:
-    width = max([len("unless"), *(len(keyword) for keyword, _ in lines)])
+def format_block(heading: str, description: str, lines: Sequence[tuple[str, str]]) -> str:
+    width = keyword_width(keyword for keyword, _ in lines)
     body = "".join(f"  {keyword:<{width}} {text}\n" for keyword, text in lines)
     return f"{described(heading, description)} {{\n{body}}}"
+
+
+def keyword_width(keywords: Iterable[str]) -> int:
+    """The room that a block's keywords take, so that what follows them lines up."""
+    return max([len("unless"), *map(len, keywords)])
 
 
 def described(heading: str, description: str) -> str:

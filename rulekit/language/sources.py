@@ -10,12 +10,13 @@ from rulekit.language.diagnostics import Diagnostic, error, nearest
 from rulekit.language.facts import excerpt
 from rulekit.language.parser import Unreadable, parse
 from rulekit.language.program import Item
+from rulekit.language.tests import Test
 
 MAX_CHARACTERS = 2_000_000  # in a file and its imports together
 MAX_IMPORTS = 1_000
 MAX_IMPORT_DEPTH = 32
 
-Found = Item | Unreadable | Diagnostic
+Found = Item | Test | Unreadable | Diagnostic
 
 
 def read(

@@ -1,12 +1,13 @@
 """Tokens of a parse tree as names and values, with a diagnostic for each that is neither."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
 from lark import Token, Tree
 
 from rulekit.errors import InputError
-from rulekit.language.conditions import Term, Variable
+from rulekit.language.conditions import Atom, Term, Variable
 from rulekit.language.diagnostics import Diagnostic, Span, error
 from rulekit.language.facts import ANY, Value, excerpt, is_name, parse_number, parse_string
 
@@ -21,6 +22,16 @@ class TokenReader:
         """What the method named after the production makes of its parts, built first."""
         parts = [self.build(part) if isinstance(part, Tree) else part for part in tree.children]
         return getattr(self, tree.data)(*parts)
+
+    def _atom(self, name: str, first: Token, rest: Iterable[Token | None]) -> Atom:
+        tokens = [token for token in rest if token is not None]
+        args = tokens[:-1]  # the last is the closing bracket
+        return Atom(
+            name,
+            tuple(map(self._term, args)),
+            self._span(first).to(self._span(tokens[-1] if tokens else first)),
+            tuple(map(self._span, args)),
+        )
 
     def _term(self, token: Token) -> Term:
         if token.type == "WILDCARD":
