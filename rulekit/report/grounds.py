@@ -78,7 +78,7 @@ class Reader:
 
     def __init__(self, definitions: Program, state: State) -> None:
         self._state, self._vocabulary = state, definitions.vocabulary
-        self._derivations = _by_head(definitions)
+        self._derivations = derivations_by_head(definitions)
         self._facts: dict[str, list[Fact]] = {}
         self._unfoldings = 0
 
@@ -127,7 +127,7 @@ class Reader:
             ways = [
                 _Way(bound, [Ground(Pattern(*fact), True)])
                 for fact in sorted(self._matching(pattern), key=format_fact)
-                if (bound := _bind(atom, fact.args, values)) is not None
+                if (bound := unified(atom, fact.args, values)) is not None
             ]
         else:
             is_listed = cast(Fact, pattern) in self._state.true
@@ -148,10 +148,10 @@ class Reader:
     def _derive(self, atom: Atom, values: _Values, depth: int) -> Iterator[_Way]:
         for derivation in self._derivations[atom.signature]:
             head = derivation.head
-            if (given := _bind(head, _pattern(atom, values).args, {})) is None:
+            if (given := unified(head, _pattern(atom, values).args, {})) is None:
                 continue
             for way in self._best(derivation.conditions, given, depth):
-                if (bound := _bind(atom, _pattern(head, way.values).args, values)) is not None:
+                if (bound := unified(atom, _pattern(head, way.values).args, values)) is not None:
                     yield _Way(bound, way.grounds, way.is_met)
 
     def _absence(self, pattern: Pattern) -> list[Ground]:
@@ -170,7 +170,7 @@ class Reader:
 
 
 @lru_cache(maxsize=8)
-def _by_head(definitions: Program) -> dict[Signature, list[Derivation]]:
+def derivations_by_head(definitions: Program) -> dict[Signature, list[Derivation]]:
     derivations = defaultdict(list)
     for derivation in derivations_of(definitions):
         derivations[derivation.head.signature].append(derivation)
@@ -188,7 +188,7 @@ def _pattern(atom: Atom, values: _Values) -> Pattern:
     return Pattern(atom.name, tuple(args))
 
 
-def _bind(atom: Atom, args: Sequence[object], values: _Values) -> _Values | None:
+def unified(atom: Atom, args: Sequence[object], values: _Values) -> _Values | None:
     """The values, extended so that the atom has these arguments. `_` among them is left open."""
     bound = dict(values)
     for term, arg in zip(atom.args, args, strict=True):
