@@ -23,7 +23,8 @@ DEMOTIONS_THAT_END_A_LAW = 3
 _BROKEN_RUNS = 512  # kept; more than learning ever looks back over
 _SNAPSHOT_AS_IS = (
     *("predecessors", "successor", "drifted_at", "streak", "run", "last_support", "last_commit"),
-    *("unexplained_demotions", "turns", "was_committed", "_was_right"),
+    *("unexplained_demotions", "turns", "was_committed", "_was_right", "version", "narrowings"),
+    *("was_trusted", "is_withdrawn", "is_banned"),
 )
 
 
@@ -34,29 +35,48 @@ class Belief:
     `predecessors`, `successor`, the three counts, `chance`, `interval` and `to_json()`.
     """
 
-    def __init__(self, proposal: Proposed, gate: Gate, shelf: Shelf, setbacks: int = 0) -> None:
+    def __init__(
+        self, proposal: Proposed, gate: Gate, shelf: Shelf, hearing: int = 0, setbacks: int = 0
+    ) -> None:
         self.name = name = proposal.rule.name
         self.author = proposal.author
         self.versions = [proposal.rule]
-        self.status = Status.CANDIDATE
         self.predecessors: list[str] = []
         self.successor: str | None = None
 
         self.gate, self._shelf = gate, shelf
         self.origin, self.reason = proposal.origin, proposal.reason
         self.updates = shelf.tape(f"updates/{name}", packing_of_updates({name: self}))
+        self.was_trusted = False
+        self.is_withdrawn = False
+        """Whether the inducer or a person retired it. No correction of the evidence undoes that."""
+        self.is_banned = False
+        """Whether that was a person."""
+        self._portions: list[float] = []
+        """Of alpha, for each test that it has been paid for."""
+        self._former: Status | None = None
+        """While it is reheard, the status that it had."""
+        self._begin(hearing, setbacks)
+
+    def _begin(self, hearing: int, setbacks: int = 0) -> None:
+        """Set all that the evidence decides to what it is without any."""
+        self.hearing = hearing
+        """How often it was reheard."""
+        self.status = Status.COMMITTED if self.was_trusted else Status.CANDIDATE
+        self.version = 1
+        """The number of the current version. Except during a rehearing, it is the last."""
+        self.narrowings = 0
         self.setbacks = setbacks
         """How often it was narrowed or superseded."""
         self.evidence = self._new_evidence()
-        self.test = -1
-        """The number of its present test among the ledger's."""
+        self._tests = 0
         self.trials: Trials | None = None
         """Its present sequential tests, if those and not counts decide what becomes of it."""
         self.drifted_at = -1
         """Where the latest change that those tests detected began."""
-        self.spent = shelf.tape(f"spent/{name}", SUPPORTS)
+        self.spent = self._shelf.tape(self._tape("spent"), SUPPORTS)
         """Support that was superseded, or lost in narrowing."""
-        self.refutations: Tape[Judged] = shelf.tape(f"refutations/{name}", EVENTS)
+        self.refutations: Tape[Judged] = self._shelf.tape(self._tape("refutations"), EVENTS)
         self.streak = 0
         """Counterexamples since the last support, across versions."""
         self.run = 0
@@ -65,7 +85,7 @@ class Belief:
         """How many supports in a row each of its latest counterexamples ended."""
         self.last_support = -1
         self.last_commit = -1
-        self.was_committed = False
+        self.was_committed = self.was_trusted
         self.unexplained_demotions = 0
         self.turns = 0
         """How often the rule as first written was wrong just after being right."""
@@ -81,7 +101,7 @@ class Belief:
     @property
     def rule(self) -> Rule:
         """The current version."""
-        return self.versions[-1]
+        return self.versions[self.version - 1]
 
     @property
     def support(self) -> int:
@@ -129,8 +149,8 @@ class Belief:
         else:
             chance = Chance(least, max(least, about))
         # The engine knows a rule that it has compiled soonest by its identity.
-        if not self._measured or self._measured[0] != (len(self.versions), chance):
-            self._measured = (len(self.versions), chance), replace(self.rule, chance=chance)
+        if not self._measured or self._measured[0] != (self.version, chance):
+            self._measured = (self.version, chance), replace(self.rule, chance=chance)
         return self._measured[1]
 
     @property
@@ -183,6 +203,30 @@ class Belief:
     def is_no_law(self) -> bool:
         return self.unexplained_demotions >= DEMOTIONS_THAT_END_A_LAW
 
+    @property
+    def is_barred(self) -> bool:
+        """Whether nothing that says the same may be proposed again."""
+        return self.is_no_law or self.is_banned
+
+    @property
+    def is_being_reheard(self) -> bool:
+        return self._former is not None
+
+    @property
+    def first_evidence(self) -> int:
+        """The first position that counts for it or against it."""
+        return 0 if self.origin is None else self.origin + 1
+
+    @property
+    def test(self) -> str:
+        """A name for its present test, among all of the ledger's."""
+        return f"{self.name}/{self.hearing}/{self._tests}"
+
+    @property
+    def spare_portion(self) -> float | None:
+        """What its next test was given before it was reheard, and so need not be given again."""
+        return self._portions[self._tests] if self._tests < len(self._portions) else None
+
     def to_json(self) -> dict[str, Any]:
         measures = {"chance": self.chance, "interval": self.interval and list(self.interval)}
         return {
@@ -192,14 +236,14 @@ class Belief:
             "counterexamples": self.counterexamples,
             "inconclusive": self.inconclusive,
             "text": str(self.rule),
-            "version": len(self.versions),
+            "version": self.version,
             "predecessors": list(self.predecessors),
             "successor": self.successor,
         } | ({} if self.trials is None else measures)
 
     def is_tested_by(self, verdict: Judged) -> bool:
         """Whether a verdict bears on the status, and is not only counted for the first version."""
-        return self.status is not Status.RETIRED and verdict.version == len(self.versions)
+        return self.status is not Status.RETIRED and verdict.version == self.version
 
     def count(self, finding: Finding) -> None:
         """Note a verdict on the first version."""
@@ -221,16 +265,37 @@ class Belief:
             del self.broken_runs[next(iter(self.broken_runs))]
         self.run, self.streak = 0, self.streak + 1
 
-    def open(self, test: int, portion: float) -> None:
+    def open(self, portion: float) -> None:
+        """Begin a sequential test."""
         self._shelf.drop(f"outcomes/{self.test}")
-        self.test = test
-        outcomes = self._shelf.tape(f"outcomes/{test}", NUMBERS)
-        self.trials = self.gate.trials(self.rule, portion, outcomes)
+        self._portions[self._tests : self._tests + 1] = [portion]
+        self._tests += 1
+        self.trials = self._new_trials()
+
+    def reopen(self) -> None:
+        """Begin a rehearing. Its versions and its history stay."""
+        for name in (self._tape("spent"), self._tape("refutations"), self._supports):
+            self._shelf.drop(name)
+        self._shelf.drop(f"outcomes/{self.test}")
+        self._former = self.status
+        self._begin(self.hearing + 1)
+
+    def settle(self) -> Status:
+        """End a rehearing, and return the status from before it."""
+        if self.rule != self.versions[-1]:
+            self.versions.append(self.rule)
+        former, self._former, self.version = self._former, None, len(self.versions)
+        return former or self.status
 
     def apply(self, event: Narrowed | Superseded | Moved) -> None:
         match event:
             case Narrowed(rule, rebound=rebound):
-                self.versions.append(rule)
+                if self.is_being_reheard and rule in self.versions:
+                    self.version = self.versions.index(rule) + 1
+                else:
+                    self.versions.append(rule)
+                    self.version = len(self.versions)
+                self.narrowings += 1
                 for support in self._set_back():
                     if support.transition not in rebound:
                         self.evidence.add(support)
@@ -246,8 +311,13 @@ class Belief:
                 self.status = status
                 self.unexplained_demotions += event.unexplained
                 self.was_committed |= status is Status.COMMITTED
-                if status is Status.COMMITTED and event.position is not None:
-                    self.last_commit = event.position
+                if status is Status.RETIRED:
+                    is_refuted = self.streak and event.position == self.last_verdict
+                    self.is_withdrawn = self.is_banned or not is_refuted
+                elif status is Status.COMMITTED:
+                    self.was_trusted |= event.position is None
+                    if event.position is not None:
+                        self.last_commit = event.position
 
     def snapshot(self) -> dict[str, Any]:
         """All that is not on its tapes, as JSON data."""
@@ -255,38 +325,50 @@ class Belief:
             "proposal": (self.author, self.origin, self.reason),
             "versions": list(map(str, self.versions)),
             "status": self.status,
-            "setbacks": self.setbacks,
+            "tapes": (self.hearing, self.setbacks),
+            "former": self._former,
             "findings": [self._findings[finding] for finding in Finding],
             "broken_runs": list(self.broken_runs.items()),
             "shortlist": SUPPORTS.pack(list(self.evidence.shortlist)),
-            "trials": self.trials and (self.test, self.trials.snapshot()),
+            "tests": (self._tests, self._portions),
+            "trials": self.trials and self.trials.snapshot(),
         }
 
     @classmethod
     def restored(cls, snapshot: dict[str, Any], gate: Gate, shelf: Shelf) -> Self:
         first, *later = (parse_rules(text).rules[0] for text in snapshot["versions"])
-        belief = cls(Proposed(first, *snapshot["proposal"]), gate, shelf, snapshot["setbacks"])
+        belief = cls(Proposed(first, *snapshot["proposal"]), gate, shelf, *snapshot["tapes"])
         vars(belief).update({name: snapshot[name] for name in _SNAPSHOT_AS_IS})
         belief.versions += later
         belief.status = Status(snapshot["status"])
         belief._findings.update(dict(zip(Finding, snapshot["findings"], strict=True)))
         belief.broken_runs = dict(snapshot["broken_runs"])
         belief.evidence.shortlist = Shortlist(gate, SUPPORTS.unpack(snapshot["shortlist"]))
+        belief._former = snapshot["former"] and Status(snapshot["former"])
+        belief._tests, belief._portions = snapshot["tests"]
         if snapshot["trials"]:
-            test, trials = snapshot["trials"]
-            belief.open(test, portion=1)
-            assert belief.trials
-            belief.trials.restore(trials)
+            belief.trials = belief._new_trials()
+            belief.trials.restore(snapshot["trials"])
         return belief
 
+    def _tape(self, kind: str) -> str:
+        return f"{kind}/{self.name}/{self.hearing}"
+
+    @property
+    def _supports(self) -> str:
+        return f"{self._tape('supports')}/{self.setbacks}"
+
     def _new_evidence(self) -> Evidence:
-        supports = self._shelf.tape(f"supports/{self.name}/{self.setbacks}", SUPPORTS)
-        return Evidence(self.gate, record=supports)
+        return Evidence(self.gate, record=self._shelf.tape(self._supports, SUPPORTS))
+
+    def _new_trials(self) -> Trials:
+        outcomes = self._shelf.tape(f"outcomes/{self.test}", NUMBERS)
+        return self.gate.trials(self.rule, self._portions[self._tests - 1], outcomes)
 
     def _set_back(self) -> Iterable[Support]:
         """Start again with no support, and return what there was."""
         supports = self.evidence.supports
-        self._shelf.drop(f"supports/{self.name}/{self.setbacks}")
+        self._shelf.drop(self._supports)
         self.setbacks += 1
         self.evidence = self._new_evidence()
         return supports

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Self
 
+from rulekit.beliefs import editing
 from rulekit.beliefs.belief import Belief, Update
 from rulekit.beliefs.episode import Episode
-from rulekit.beliefs.events import Status
+from rulekit.beliefs.events import Added, Reinstated, Status, Struck, Withdrawn
 from rulekit.beliefs.intake import take_program, withdraw_policy
+from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.store import Store
 from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
@@ -57,13 +59,34 @@ class Beliefs:
         """The rules that have authority. To act on them, use an `Episode`, which records it."""
         return self.store.knowledge.program(Status.COMMITTED)
 
-    def add(self, rules: Program | str) -> list[Update]:
-        """Add a person's rules as candidates, and policies. The whole ledger counts as evidence."""
-        return self._add(rules, PERSON, fitted=False)
+    def add(
+        self, rules: Program | str, *, author: str = PERSON, reason: str | None = None
+    ) -> list[Update]:
+        """Add a person's rules as candidates, and policies. The whole ledger counts as evidence.
+
+        With a `reason`, this is recorded as an edit.
+        """
+        if reason is None:
+            return self._change(lambda k: take_program(k, _parsed(rules), author, fitted=False))
+        edit = Added(*editing.signed(author, reason))
+        return self._change(lambda knowledge: editing.add(knowledge, _parsed(rules), edit))
 
     def propose(self, rules: Program | str, *, author: str) -> list[Update]:
         """Add rules that were written with sight of the ledger. Only later evidence counts."""
-        return self._add(rules, author, fitted=True)
+        return self._change(lambda k: take_program(k, _parsed(rules), author, fitted=True))
+
+    def retire(self, name: str, *, author: str, reason: str) -> list[Update]:
+        """Retire a rule for good, so that it is not learned again either, or withdraw a policy."""
+        edit = Withdrawn(*editing.signed(author, reason), name)
+        return self._change(lambda knowledge: editing.withdraw(knowledge, edit))
+
+    def strike(self, episode: str | int, *steps: int, author: str, reason: str) -> list[Update]:
+        """Stop counting misread steps. Each rule ends as it would have without their evidence."""
+        return self._correct(Struck, episode, steps, editing.signed(author, reason))
+
+    def reinstate(self, episode: str | int, *steps: int, author: str, reason: str) -> list[Update]:
+        """Count struck steps again."""
+        return self._correct(Reinstated, episode, steps, editing.signed(author, reason))
 
     def withdraw_policy(self, name: str) -> None:
         """Put a policy out of force. It stays on record, and adding it again restores it."""
@@ -105,12 +128,27 @@ class Beliefs:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _add(self, rules: Program | str, author: str, fitted: bool) -> list[Update]:
-        program = parse_rules(rules) if isinstance(rules, str) else rules
+    def _correct(
+        self,
+        kind: type[Struck | Reinstated],
+        episode: str | int,
+        steps: tuple[int, ...],
+        signature: tuple[str, str, str],
+    ) -> list[Update]:
+        def correct(knowledge: Knowledge) -> None:
+            editing.correct(knowledge, kind(*signature, editing.locate(knowledge, episode, steps)))
+
+        return self._change(correct)
+
+    def _change(self, change: Callable[[Knowledge], None]) -> list[Update]:
         with self.store.writing() as knowledge:
             known = len(knowledge.updates)
-            take_program(knowledge, program, author, fitted=fitted)
+            change(knowledge)
             return knowledge.updates[known:]
+
+
+def _parsed(rules: Program | str) -> Program:
+    return parse_rules(rules) if isinstance(rules, str) else rules
 
 
 def _storable(transition: object) -> Transition:

@@ -80,6 +80,8 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "status": Status,
     "evidence": tuple,
     "kinds": tuple,
+    "names": tuple,
+    "positions": tuple,
     "mistakes": tuple,
     "memories": tuple,
     "consulted": tuple,

@@ -229,6 +229,66 @@ class Spent:
     irreversible: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """What a person did to the ledger: who, why, and when, in ISO 8601."""
+
+    author: str
+    reason: str
+    time: str
+
+
+@dataclass(frozen=True, slots=True)
+class Added(Edit):
+    """It follows the records of these rules and policies, and of any definitions."""
+
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn(Edit):
+    """The next record retires this rule, or leaves this policy out of the definitions."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Struck(Edit):
+    """These transitions were misread, and are no evidence. The rules concerned are reheard."""
+
+    positions: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reinstated(Edit):
+    """These struck transitions are evidence again. The rules concerned are reheard."""
+
+    positions: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reheard:
+    """A rule goes back to its first version and no evidence, to live through the ledger again.
+
+    Until it is `Settled`, its records say what would have happened at their positions, and not what
+    did. A narrowing to a version that it has had before takes that version's number.
+    """
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    """Where a rehearing leaves a rule, from now on.
+
+    If that is not at its latest version, it gains one with the text at which it ended.
+    """
+
+    name: str
+    status: Status
+    reason: str
+
+
 Event = (
     Configured
     | Defined
@@ -249,4 +309,10 @@ Event = (
     | Asked
     | Answered
     | Spent
+    | Added
+    | Withdrawn
+    | Struck
+    | Reinstated
+    | Reheard
+    | Settled
 )

@@ -1,6 +1,6 @@
 """Where the lifecycle gets a condition that explains why a rule was wrong."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from rulekit.beliefs.belief import Belief
@@ -22,7 +22,7 @@ class Explainer:
 
     def narrowing(self, knowledge: Knowledge, belief: Belief, at: int) -> Narrowing | None:
         """The rule, with a condition that excludes the counterexample at this position."""
-        if len(belief.versions) > MOST_NARROWINGS and belief.support > SAMPLE:
+        if belief.narrowings >= MOST_NARROWINGS and belief.support > SAMPLE:
             return None
         supports, counterexample = supporting(knowledge, belief), knowledge.transitions[at]
         past = _past(knowledge, belief, at)
@@ -48,13 +48,16 @@ class Explainer:
         )
 
 
+SEARCH = Explainer()
+
+
 def supporting(knowledge: Knowledge, belief: Belief) -> Sequence[Transition]:
     return Mapped(lambda each: knowledge.transitions[each.transition], belief.evidence.supports)
 
 
 def _past(knowledge: Knowledge, belief: Belief, at: int) -> Past:
     uses = knowledge.uses[belief.rule.action.signature]
-    since = 0 if belief.origin is None else bisect_right(uses, belief.origin)
+    since = bisect_left(uses, belief.first_evidence)
     until = bisect_right(uses, at)
     latest = uses[max(since, until - SAMPLE) : until]
     return Past(belief.versions[0], Mapped(knowledge.transitions.__getitem__, latest))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rulekit.beliefs import checkpoints, scopes
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Defined, Moved, Observed, Proposed, Status
+from rulekit.beliefs.explaining import SEARCH, Explainer
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.learning import explain_surprises
 from rulekit.beliefs.lifecycle import admit, weigh
@@ -46,27 +47,41 @@ def take_transitions(
             scopes.end(knowledge, at)
 
 
-def take_program(knowledge: Knowledge, program: Program, author: str, *, fitted: bool) -> None:
+def take_program(
+    knowledge: Knowledge, program: Program, author: str, *, fitted: bool, reason: str = ""
+) -> None:
     """Admit the rules that are new. Unless `fitted` to the ledger, they live through all of it."""
     origin = len(knowledge.transitions) - 1 if fitted and knowledge.transitions else None
     _define(knowledge, program, fitted=fitted)
-    new: dict[Signature, list[Belief]] = {}
-    portion = _equal_portion(knowledge, program)
+    new, portion = [], _equal_portion(knowledge, program)
+    supplied = f"supplied by {author}" + (f" ({reason})" if reason else "")
     for rule in program.rules:
         if not (belief := knowledge.beliefs.get(rule.name)):
             _check_new(knowledge, rule, origin)
-            proposal = Proposed(rule, author, origin, f"supplied by {author}")
-            new.setdefault(rule.action.signature, []).append(admit(knowledge, proposal, portion))
+            new.append(admit(knowledge, Proposed(rule, author, origin, supplied), portion))
         elif not _is_a_version(rule, belief):
             raise InputError(
                 f"{rule.span}: the ledger has a different rule called `{rule.name}`; "
                 "rename this one, or use a new ledger"
             )
-    for start in range(0, len(knowledge.transitions) if new and origin is None else 0, CHUNK):
+    catch_up(knowledge, new)
+
+
+def catch_up(
+    knowledge: Knowledge, beliefs: Sequence[Belief], explainer: Explainer = SEARCH
+) -> None:
+    """Have rules that are without evidence live through all that the ledger has for them."""
+    about: dict[Signature, list[Belief]] = {}
+    for belief in beliefs:
+        about.setdefault(belief.rule.action.signature, []).append(belief)
+    end = len(knowledge.transitions)
+    for start in range(min((belief.first_evidence for belief in beliefs), default=end), end, CHUNK):
         chunk = knowledge.transitions[start : start + CHUNK]
-        ahead = Lookahead(knowledge, new, chunk, start)
+        ahead = Lookahead(knowledge, about, chunk, start)
         for at in range(start, start + len(chunk)):
-            _weigh_all(knowledge, at, ahead)
+            for belief, number, verdict in ahead.verdicts(at):
+                if at >= belief.first_evidence:
+                    weigh(knowledge, belief, number, at, verdict, explainer)
         knowledge.make_room()
 
 
@@ -118,9 +133,10 @@ def _check_new(knowledge: Knowledge, rule: Rule, origin: int | None) -> None:
             f"{atom.span}: the ledger derives `{atom.name}`, so no action can change it directly"
         )
     for belief in knowledge.about[rule.action.signature] if origin is not None else ():
-        if belief.is_no_law and any(equivalent(rule, known) for known in belief.versions):
+        if belief.is_barred and any(equivalent(rule, known) for known in belief.versions):
+            fate = "proved no law" if belief.is_no_law else "a person retired"
             raise InputError(
-                f"{rule.span}: `{rule.name}` says the same as `{belief.name}`, which proved no law"
+                f"{rule.span}: `{rule.name}` says the same as `{belief.name}`, which {fate}"
             )
 
 
@@ -146,6 +162,8 @@ def _search_again(knowledge: Knowledge) -> None:
         ahead = Lookahead(rerun, rerun.about, chunk, start, learn=True)
         for at, transition in enumerate(chunk, start):
             rerun.apply(Observed(transition))
+            if at in knowledge.struck:
+                rerun.apply(replace(knowledge.struck[at], positions=(at,)))
             _live_through(rerun, at, ahead, learn=True)
         for event in rerun.unsaved:
             knowledge.add(event)
@@ -158,7 +176,7 @@ def _weigh_all(knowledge: Knowledge, at: int, ahead: Lookahead) -> dict[str, Ver
     """Weigh one transition for each belief, and return the verdicts on the live ones."""
     current = {}
     for belief, number, verdict in ahead.verdicts(at):
-        if belief.is_live and number == len(belief.versions):
+        if belief.is_live and number == belief.version:
             current[belief.name] = verdict
         weigh(knowledge, belief, number, at, verdict)
     return current

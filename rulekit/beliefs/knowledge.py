@@ -5,7 +5,7 @@ changes this state. That is why they agree. A checkpoint is a snapshot of it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from rulekit.beliefs.events import (
     Configured,
     Decided,
     Defined,
+    Edit,
     Ended,
     Event,
     Imported,
@@ -27,14 +28,20 @@ from rulekit.beliefs.events import (
     Observed,
     Opened,
     Proposed,
+    Reheard,
+    Reinstated,
+    Settled,
     Spent,
     Status,
+    Struck,
     Succeeded,
     Superseded,
     Surprised,
+    Withdrawn,
 )
 from rulekit.beliefs.lookups import FirstOutcomes, Latest, Positions
 from rulekit.beliefs.provenance import Provenance
+from rulekit.beliefs.redaction import Redacted
 from rulekit.beliefs.storage.index import Index
 from rulekit.beliefs.storage.packing import EVENTS, TRANSITIONS
 from rulekit.beliefs.storage.shelf import Shelf
@@ -49,7 +56,7 @@ from rulekit.language.loader import parse_rules
 from rulekit.language.program import Program
 from rulekit.language.states import Transition
 
-_REVISIONS = (Defined, Proposed, Narrowed, Moved)
+_REVISIONS = (Defined, Proposed, Narrowed, Moved, Reheard, Settled)
 
 
 class Knowledge:
@@ -66,9 +73,13 @@ class Knowledge:
         self.expects_plans = False
         """Whether the log at hand is one of plans. It is not stored: the first rule tells later."""
 
-        self.transitions = shelf.tape("transitions", TRANSITIONS)
-        self.provenance = Provenance(shelf, self.transitions)
-        self.latest = Latest(shelf.index("latest"), self.transitions)
+        self.recorded = shelf.tape("transitions", TRANSITIONS)
+        self.transitions: Sequence[Transition] = self.recorded
+        """As they were recorded, except that a struck one is no evidence."""
+        self.edits: list[Edit] = []
+        self.struck: dict[int, Struck] = {}
+        self.provenance = Provenance(shelf, self.recorded)
+        self.latest = Latest(shelf.index("latest"), self.recorded)
         self.uses: Positions[Signature] = Positions(shelf, "uses")
         """For each action, the positions at which it gave evidence."""
         self.surprises: Positions[tuple[Signature, str]] = Positions(shelf, "surprises")
@@ -121,7 +132,7 @@ class Knowledge:
             case Surprised(position, kinds):
                 for kind in kinds:
                     action = self.transitions[position].action.signature
-                    self.surprises[action, kind].append(position)
+                    self.surprises.add((action, kind), position)
             case Proposed(rule, _, origin, reason):
                 self._enrol(Belief(event, self.gate, self.shelf))
                 self._note(rule.name, "proposed", reason, origin)
@@ -139,8 +150,17 @@ class Knowledge:
                 self.beliefs[predecessor].successor = name
                 self._note(name, "succeeds", f"takes the place of {predecessor}", position)
             case Opened(name, portion):
-                self.beliefs[name].open(self.tests, portion)
-                self.tests += 1
+                self.tests += not self.beliefs[name].spare_portion
+                self.beliefs[name].open(portion)
+            case Edit():
+                self._edited(event)
+                self._redact()
+                if isinstance(event, Withdrawn) and (belief := self.beliefs.get(event.name)):
+                    belief.is_banned |= belief.is_live
+            case Reheard(name):
+                self.beliefs[name].reopen()
+            case Settled():
+                self._settled(event)
             case Asked() | Answered() | Spent():
                 self.risks.append(event)
             case Configured():
@@ -189,6 +209,7 @@ class Knowledge:
             "actions": self.uses.snapshot(),
             "surprises": self.surprises.snapshot(),
             "tests": self.tests,
+            "edits": EVENTS.pack(self.edits),
             "rules": [belief.snapshot() for belief in self.beliefs.values()],
         }
 
@@ -201,6 +222,9 @@ class Knowledge:
             known._change(event)
         known.uses.restore(snapshot["actions"])
         known.surprises.restore(snapshot["surprises"])
+        for edit in EVENTS.unpack(snapshot["edits"]):
+            known._edited(edit)
+        known._redact()
         for each in snapshot["rules"]:
             known._enrol(Belief.restored(each, known.gate, shelf))
         return known
@@ -209,17 +233,40 @@ class Knowledge:
         self.beliefs[belief.name] = belief
         self.about[belief.rule.action.signature].append(belief)
 
+    def _edited(self, edit: Edit) -> None:
+        self.edits.append(edit)
+        if isinstance(edit, Struck):
+            self.struck.update(dict.fromkeys(edit.positions, edit))
+        elif isinstance(edit, Reinstated):
+            for position in edit.positions:
+                del self.struck[position]
+
+    def _redact(self) -> None:
+        self.transitions = Redacted(self.recorded, self.struck) if self.struck else self.recorded
+        self.uses.leave_out(self.struck)
+        self.surprises.leave_out(self.struck)
+
+    def _settled(self, event: Settled) -> None:
+        belief, now = self.beliefs[event.name], len(self.transitions) - 1
+        former = belief.settle()
+        if belief.is_live and belief.successor:
+            self.beliefs[belief.successor].predecessors.remove(belief.name)
+            belief.successor = None
+        self._note(belief.name, "reheard", event.reason, now)
+        if belief.status is not former:
+            self._note(belief.name, belief.status.value, f"it was {former} until then", now)
+
     def _observed(self, transition: Transition) -> None:
-        position, episode = len(self.transitions), transition.episode
+        position, episode = len(self.recorded), transition.episode
         if transition.influenced_by:
             rules = self.versions_of(transition.influenced_by)
             action = str(transition.action)
             self.provenance.add_decision(Decided(episode, transition.step, "logged", action, rules))
-        self.transitions.append(transition)
+        self.recorded.append(transition)
         self.facts += len(transition.after.true)
         self.latest.positions[str(episode)] = position
         if transition.is_evidence:
-            self.uses[transition.action.signature].append(position)
+            self.uses.add(transition.action.signature, position)
 
     def _judged(self, verdict: Judged) -> None:
         belief, transition = self.beliefs[verdict.name], self.transitions[verdict.position]
@@ -244,6 +291,8 @@ class Knowledge:
 
     def _note(self, name: str, event: str, reason: str, position: int | None) -> None:
         belief = self.beliefs[name]
+        if belief.is_being_reheard:  # its history is what happened at the time
+            return
         if position is None:
             update = Update(belief.rule, event, reason)
         else:

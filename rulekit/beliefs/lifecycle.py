@@ -11,7 +11,7 @@ from rulekit.beliefs.events import (
     Succeeded,
     Superseded,
 )
-from rulekit.beliefs.explaining import Explainer
+from rulekit.beliefs.explaining import SEARCH, Explainer
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.engine.gate import MAX_SUPPORTS
 from rulekit.engine.narrowing import Narrowing
@@ -26,7 +26,6 @@ STOPPED = "stopped: "
 """How the reason begins for retiring a rule that was too costly to check."""
 
 _MAX_MISTAKES = 5  # kept of one counterexample
-_SEARCH = Explainer()
 
 
 def admit(knowledge: Knowledge, proposal: Proposed, portion: float | None = None) -> Belief:
@@ -36,16 +35,21 @@ def admit(knowledge: Knowledge, proposal: Proposed, portion: float | None = None
     """
     knowledge.add(proposal)
     belief = knowledge.beliefs[proposal.rule.name]
-    if knowledge.gate.puts_on_trial(belief.rule):
-        knowledge.add(Opened(belief.name, portion or share(knowledge.tests)))
-    _try_gate(knowledge, belief, proposal.origin)
+    begin(knowledge, belief, portion)
     return belief
+
+
+def begin(knowledge: Knowledge, belief: Belief, portion: float | None = None) -> None:
+    """What happens to a rule, new or reheard, before its first verdict."""
+    if knowledge.gate.puts_on_trial(belief.rule):
+        _open_test(knowledge, belief, portion)
+    _try_gate(knowledge, belief, belief.origin)
 
 
 def versions_to_check(belief: Belief) -> dict[int, Rule]:
     """The current version decides the status, and the first is counted for the audit."""
     if belief.is_live:
-        return {1: belief.versions[0], len(belief.versions): belief.rule}
+        return {1: belief.versions[0], belief.version: belief.rule}
     return {1: belief.versions[0]} if belief.origin is None else {}
 
 
@@ -55,7 +59,7 @@ def weigh(
     version: int,
     at: int,
     verdict: Verdict,
-    explainer: Explainer = _SEARCH,
+    explainer: Explainer = SEARCH,
 ) -> None:
     """Record a verdict on one version of a rule, and draw the consequences."""
     supports = verdict.finding is Finding.SUPPORT
@@ -78,9 +82,13 @@ def weigh(
 
 
 def retire(
-    knowledge: Knowledge, belief: Belief, at: int, reason: str, evidence: tuple[int, ...]
+    knowledge: Knowledge, belief: Belief, at: int | None, reason: str, evidence: tuple[int, ...]
 ) -> None:
     knowledge.add(Moved(belief.name, at, Status.RETIRED, reason, evidence))
+
+
+def _open_test(knowledge: Knowledge, belief: Belief, portion: float | None = None) -> None:
+    knowledge.add(Opened(belief.name, belief.spare_portion or portion or share(knowledge.tests)))
 
 
 def _try_gate(knowledge: Knowledge, belief: Belief, at: int | None) -> None:
@@ -170,7 +178,7 @@ def _doubt(
             return
         aside = count(len(belief.evidence.supports), "earlier support")
         knowledge.add(Superseded(belief.name, at, f"{aside} set aside: {cause}"))
-    knowledge.add(Opened(belief.name, share(knowledge.tests)))
+    _open_test(knowledge, belief)
     if is_committed:
         knowledge.add(Moved(belief.name, at, Status.DEMOTED, cause, misses))
 

@@ -71,7 +71,7 @@ class Lookahead:
             if self._given and (found := self._given.get(belief.versions[number - 1])) is not None:
                 self._found[belief, number] = found
             else:
-                (current if number == len(belief.versions) else outdated).append((belief, number))
+                (current if number == belief.version else outdated).append((belief, number))
         for missing in filter(None, (current, outdated)):
             self._judge(missing, [i for i in self._indexes[action] if i >= index])
         return [(*version, self._found[version]) for version in versions]

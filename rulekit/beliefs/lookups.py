@@ -1,10 +1,11 @@
 """Ways to find a ledger's transitions: by episode, by action and by situation."""
 
 import json
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, TypeVar
 
+from rulekit.beliefs.redaction import Without
 from rulekit.beliefs.storage.index import Index
 from rulekit.beliefs.storage.packing import NUMBERS
 from rulekit.beliefs.storage.shelf import Shelf
@@ -36,18 +37,28 @@ class Latest(Mapping[str, Transition]):
         return bool(self._transitions)
 
 
-class Positions(dict[K, Tape[int]]):
+class Positions(dict[K, Sequence[int]]):
     """Positions in order, under keys that are made of tuples. A new key has none."""
 
     def __init__(self, shelf: Shelf, name: str) -> None:
         self._shelf, self._name = shelf, name
+        self._tapes: dict[K, Tape[int]] = {}
 
     def __missing__(self, key: K) -> Tape[int]:
-        self[key] = self._shelf.tape(f"{self._name}/{json.dumps(key)}", NUMBERS)
-        return self[key]
+        tape = self._shelf.tape(f"{self._name}/{json.dumps(key)}", NUMBERS)
+        self[key] = self._tapes[key] = tape
+        return tape
+
+    def add(self, key: K, position: int) -> None:
+        (self._tapes[key] if key in self else self.__missing__(key)).append(position)
+
+    def leave_out(self, struck: Collection[int]) -> None:
+        """Read as if these, and no others, had never been added."""
+        for key, tape in self._tapes.items():
+            self[key] = rest if len(rest := Without(tape, struck)) < len(tape) else tape
 
     def snapshot(self) -> list[K]:
-        return sorted((key for key in self if self[key]), key=repr)
+        return sorted((key for key, tape in self._tapes.items() if tape), key=repr)
 
     def restore(self, snapshot: list[Any]) -> None:
         for key in snapshot:
@@ -65,14 +76,14 @@ class FirstOutcomes:
         self._outcomes = outcomes
         self._last: tuple[Transition, str] | None = None
 
-    def exchange(self, transition: Transition, test: int, held: bool) -> bool | None:
+    def exchange(self, transition: Transition, test: str, held: bool) -> bool | None:
         """The first outcome in this situation, or None if that is this one."""
         if not self._last or self._last[0] is not transition:
             self._last = transition, _situation(transition)
         situation = self._last[1]
         outcomes: dict[str, bool] = self._outcomes.get(situation) or {}
-        if (first := outcomes.get(str(test))) is None:
-            self._outcomes[situation] = outcomes | {str(test): held}
+        if (first := outcomes.get(test)) is None:
+            self._outcomes[situation] = outcomes | {test: held}
         return first
 
 

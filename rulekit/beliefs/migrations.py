@@ -130,7 +130,19 @@ _CHAIN: Migration = (
     "CREATE TABLE checkpoints (key TEXT, event INTEGER, body BLOB, PRIMARY KEY (key, event))",
 )
 
-MIGRATIONS: list[Migration] = [_EVENTS, _RUNS, _DEFINITIONS, _CHANCES, _CHAIN]
+# A person's edits and the rehearings that follow them are new, and checkpoints have a new layout.
+_EDITS: Migration = (
+    """CREATE VIEW edits AS SELECT id, kind,
+           json_extract(body, '$.author') AS author,
+           json_extract(body, '$.reason') AS reason,
+           json_extract(body, '$.time') AS time,
+           coalesce(json_extract(body, '$.names'), json_extract(body, '$.positions'),
+                    json_array(json_extract(body, '$.name'))) AS subjects
+       FROM events WHERE kind IN ('added', 'withdrawn', 'struck', 'reinstated')""",
+    "DELETE FROM checkpoints",
+)
+
+MIGRATIONS: list[Migration] = [_EVENTS, _RUNS, _DEFINITIONS, _CHANCES, _CHAIN, _EDITS]
 
 CHAINED = 5
 """The first format with hashes and checkpoints."""

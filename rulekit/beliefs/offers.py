@@ -28,9 +28,9 @@ def offer(knowledge: Knowledge, rule: Rule, at: int, surprises: list[Result]) ->
 
 
 def as_new(knowledge: Knowledge, rule: Rule) -> Rule | None:
-    """The rule under a free name. None if it repeats a live rule or one that is no law."""
+    """The rule under a free name. None if it repeats a live rule or one that is barred."""
     for belief in knowledge.about[rule.action.signature]:
-        barred = belief.versions if belief.is_no_law else [belief.rule] if belief.is_live else []
+        barred = belief.versions if belief.is_barred else [belief.rule] if belief.is_live else []
         if any(is_same(rule, other) for other in barred):
             return None
     return freely_named(rule, knowledge.beliefs)

@@ -1,8 +1,8 @@
 """Living through a ledger again, to see whether its verdicts and statuses follow from its evidence.
 
-What was observed, decided, defined and proposed is taken as given. clingo judges each transition
-anew and the lifecycle draws the consequences, which must be the very records that come next. A
-narrowing is checked and not searched for again, as the search differs from release to release.
+What was observed, decided, defined, proposed and edited is taken as given. clingo judges each
+transition anew and the lifecycle draws the consequences, which must be the very records that come
+next. A narrowing is checked and not searched for again, as the search differs between releases.
 """
 
 from collections import defaultdict, deque
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from rulekit.beliefs import repeats
+from rulekit.beliefs import editing, repeats
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.encoding import UNREADABLE
 from rulekit.beliefs.events import (
@@ -23,10 +23,15 @@ from rulekit.beliefs.events import (
     Observed,
     Opened,
     Proposed,
+    Reheard,
+    Reinstated,
+    Settled,
     Status,
+    Struck,
     Succeeded,
     Superseded,
     Surprised,
+    Withdrawn,
 )
 from rulekit.beliefs.explaining import Explainer, supporting
 from rulekit.beliefs.knowledge import Knowledge
@@ -120,7 +125,14 @@ class Retrial(Knowledge):
             case Surprised(at):
                 self._weigh_until(at + 1)
                 self._take()
-            case Moved() | Narrowed() | Superseded() | Opened():
+            case Withdrawn():
+                self._turn_to(self.about, len(self.transitions))
+                editing.withdraw(self, event)
+            case Struck() | Reinstated():
+                self._turn_to(self.about, len(self.transitions))
+                editing.correct(self, event, self._explainer)
+                self._window = None
+            case Moved() | Narrowed() | Superseded() | Opened() | Reheard() | Settled():
                 self._weigh_until(len(self.transitions))
             case _:
                 self._turn_to(self.about, len(self.transitions))
@@ -167,7 +179,7 @@ class Retrial(Knowledge):
 
     def _window_at(self, at: int) -> Lookahead:
         if not self._window or at >= self._window_end:
-            chunk = self.transitions[at : at + _WINDOW]
+            chunk = list(self.transitions[at : at + _WINDOW])
             chunk += islice(self._coming(), _WINDOW - len(chunk))
             self._window, self._window_end = Lookahead(self, self._due, chunk, at), at + len(chunk)
         return self._window
@@ -183,7 +195,7 @@ class Retrial(Knowledge):
 
     def _take(self) -> None:
         event, number = self._ahead.popleft(), self.events + 1
-        if isinstance(event, Opened):
+        if isinstance(event, Opened) and not self.beliefs[event.name].spare_portion:
             self._portions += event.portion
             allowed = (self.tests + 1) * share(0, among=self.tests + 1)
             if not (event.portion > 0 and self._portions <= allowed + _ROUNDING):
@@ -235,7 +247,7 @@ def _may_be_withdrawn(belief: Belief) -> bool:
 def _gist(event: Event) -> Event:
     """Without its wording, which a later release may improve."""
     match event:
-        case Narrowed() | Superseded() | Moved():
+        case Narrowed() | Superseded() | Moved() | Settled():
             return replace(event, reason="")
     return event
 
@@ -252,6 +264,10 @@ def _told(event: Event) -> str:
             return f"the support of `{name}` superseded"
         case Opened(name):
             return f"a new test of `{name}`"
+        case Reheard(name):
+            return f"`{name}` reheard"
+        case Settled(name, status):
+            return f"`{name}` {status} after its rehearing"
         case Succeeded(name, _, predecessor):
             return f"`{name}` succeeding `{predecessor}`"
         case Observed():

@@ -58,7 +58,7 @@ def grant(knowledge: Knowledge, beliefs: Sequence[Belief], source: Source) -> li
 
 def _is_contradicted_before_origin(knowledge: Knowledge, belief: Belief) -> bool:
     """What came before a proposal is no evidence for the gate, but it is a reason not to trust."""
-    end = 0 if belief.origin is None else belief.origin + 1
+    end = belief.first_evidence
     chunks = (knowledge.transitions[at : min(end, at + CHUNK)] for at in range(0, end, CHUNK))
     found = (v for chunk in chunks for v in judge(knowledge.definitions, [belief.rule], chunk))
     findings = Counter(verdict.finding for verdicts in found for verdict in verdicts.values())

@@ -14,6 +14,7 @@ class Update:
     """Something that happened to a rule, and at which step. A person's rule arrives at none.
 
     `event` is proposed, committed, refuted, narrowed, superseded, demoted, retired or succeeds.
+    After a person's correction it is reheard, and then any new status, which may be candidate.
     """
 
     rule: Rule

@@ -1,8 +1,9 @@
-"""Verify a ledger, or rebuild its checkpoint."""
+"""Verify a ledger, or edit it: add or retire a rule, or strike a misread transition."""
 
 import argparse
 import re
 
+from rulekit.cli import edits
 from rulekit.cli.actions import add_actions
 from rulekit.cli.arguments import ledger_file
 from rulekit.cli.output import print_json, progress, say
@@ -10,11 +11,15 @@ from rulekit.language.words import count
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    verify, rebuild = add_actions(parser, _verify, _rebuild)
-    for own in (verify, rebuild):
+    changes = edits.add, edits.retire, edits.strike, edits.reinstate
+    verify, *editing, listing, rebuild = add_actions(
+        parser, _verify, *changes, edits.edits, _rebuild
+    )
+    for own in (verify, *editing, listing, rebuild):
         own.add_argument(
             "ledger", type=ledger_file, metavar="LEDGER", help="a file written with --ledger"
         )
+    edits.configure(*editing)
     verify.add_argument(
         "--head", type=_hash, metavar="HASH", help="an earlier head, which it must still contain"
     )

@@ -28,6 +28,7 @@ COLOURS = {
     "succeeds": "green",
     "narrowed": "yellow",
     "superseded": "yellow",
+    "reheard": "yellow",
     "demoted": "yellow",
     "refuted": "red",
     "retired": "red",

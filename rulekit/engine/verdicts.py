@@ -65,7 +65,7 @@ def judge(
     question = _JUDGE_BRIEFLY if briefly else _JUDGE
     found = ask_each(question, book, transitions, attrgetter("verdict"), _stopped)
     return [
-        _discounted(verdicts) if step.error and not step.is_evidence else verdicts
+        verdicts if step.is_evidence else _discounted(verdicts)
         for step, verdicts in zip(transitions, found, strict=True)
     ]
 

@@ -63,7 +63,10 @@ def remark(belief: Belief) -> str:
         return "stopped as too costly to check"
     if belief.successor:
         return f"succeeded by {belief.successor}"
-    parts = [f"narrowed to version {len(belief.versions)}"] if len(belief.versions) > 1 else []
+    if belief.is_banned:
+        return "by a person"
+    changed = "narrowed to" if belief.narrowings else "restored as"
+    parts = [f"{changed} version {belief.version}"] if belief.version > 1 else []
     parts += [chance_of(belief)] if belief.interval else []
     if (trials := belief.trials) and trials.repeats > trials.total:
         parts.append(f"{count(trials.total, 'trial')}, since the rest were repeats")

@@ -11,6 +11,8 @@ from tests.cli.conftest import EXAMPLES
 COMMANDS = [
     "ledger verify l",
     "ledger rebuild l",
+    "ledger edits l",
+    "ledger strike l --episode e1 --step 0 --reason misread",
     "why l",
     "audit doors.rules doors.jsonl --ledger l",
     "learn doors.jsonl -o out.rules --ledger l",

@@ -18,7 +18,7 @@ from rulekit.errors import InputError
 
 T = TypeVar("T")
 
-LAYOUT = "1/"
+LAYOUT = "2/"
 """What every key begins with. Change it with any change to the rows, and old ones are ignored."""
 
 MARK = f"{LAYOUT}mark"

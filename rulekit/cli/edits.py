@@ -1,0 +1,139 @@
+"""The actions of `rulekit ledger` by which a person changes what it believes."""
+
+import argparse
+import getpass
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from rulekit.cli.output import note, print_json, say
+from rulekit.cli.tables import print_beliefs, print_table
+from rulekit.errors import InputError
+
+if TYPE_CHECKING:
+    from rulekit.beliefs.beliefs import Beliefs
+
+
+def configure(
+    add: argparse.ArgumentParser,
+    retire: argparse.ArgumentParser,
+    strike: argparse.ArgumentParser,
+    reinstate: argparse.ArgumentParser,
+) -> None:
+    add.add_argument("rules", metavar="RULES", help="a rules file; - is standard input")
+    retire.add_argument("names", nargs="+", metavar="RULE", help="a rule, or a policy")
+    for own in (strike, reinstate):
+        own.add_argument("--episode", required=True, metavar="NAME")
+        own.add_argument(
+            "--step", required=True, type=int, action="append", metavar="N", help="may be repeated"
+        )
+    for own in (add, retire, strike, reinstate):
+        own.add_argument("--reason", required=True, metavar="TEXT", help="why; kept in the ledger")
+        own.add_argument(
+            "--author", metavar="NAME", help="who (default: $RULEKIT_AUTHOR, or your login)"
+        )
+
+
+def add(args: argparse.Namespace) -> int:
+    """Add rules as candidates, for which the whole ledger is evidence, and policies."""
+    from rulekit.language.loader import load_rules
+    from rulekit.report.standing import unseen_names
+
+    program = load_rules(args.rules)
+
+    def change(beliefs: "Beliefs", author: str) -> None:
+        new = [rule.name for rule in program.rules if rule.name not in beliefs]
+        beliefs.add(program, author=author, reason=args.reason)
+        for doubt in unseen_names(beliefs, tuple(beliefs[name] for name in new)):
+            note(f"note: {doubt}")
+
+    return _edit(args, change)
+
+
+def retire(args: argparse.Namespace) -> int:
+    """Retire rules for good, or put policies out of force."""
+
+    def change(beliefs: "Beliefs", author: str) -> None:
+        for name in dict.fromkeys(args.names):
+            beliefs.retire(name, author=author, reason=args.reason)
+
+    return _edit(args, change)
+
+
+def strike(args: argparse.Namespace) -> int:
+    """Stop counting misread transitions as evidence, and have statuses follow."""
+
+    def change(beliefs: "Beliefs", author: str) -> None:
+        beliefs.strike(args.episode, *args.step, author=author, reason=args.reason)
+
+    return _edit(args, change)
+
+
+def reinstate(args: argparse.Namespace) -> int:
+    """Count struck transitions as evidence again."""
+
+    def change(beliefs: "Beliefs", author: str) -> None:
+        beliefs.reinstate(args.episode, *args.step, author=author, reason=args.reason)
+
+    return _edit(args, change)
+
+
+def edits(args: argparse.Namespace) -> int:
+    """List what people have added, retired, struck and reinstated."""
+    from rulekit.beliefs.store import Store
+    from rulekit.report.edits import described
+
+    store = Store(args.ledger, learn=False, gate=None, create=False, migrate=False)
+    try:
+        found = [described(store.knowledge, edit) for edit in store.knowledge.edits]
+    finally:
+        store.close()
+    if args.json:
+        print_json({"edits": [each.to_json() for each in found]})
+    elif found:
+        rows = [(e.edit.time, e.edit.author, str(e), e.edit.reason) for e in found]
+        print_table(["time", "author", "edit", "reason"], rows)
+    else:
+        say("Nobody has edited this ledger.")
+    return 0
+
+
+def _edit(args: argparse.Namespace, change: Callable[["Beliefs", str], None]) -> int:
+    """Make a change, whole or not at all, and tell what became of the rules that it touched."""
+    from rulekit.beliefs.beliefs import Beliefs
+    from rulekit.report.edits import described
+
+    author = _author(args)
+    with Beliefs(args.ledger, learn=False, create=False) as beliefs:
+        with beliefs.store.writing() as knowledge:
+            former = {belief.name: belief.status for belief in beliefs}
+            edits, updates = len(knowledge.edits), len(knowledge.updates)
+            change(beliefs, author)
+        done = [described(knowledge, edit) for edit in knowledge.edits[edits:]]
+        names = dict.fromkeys(update.rule.name for update in knowledge.updates[updates:])
+        touched = [beliefs[name] for name in names]
+        if args.json:
+            rules = [belief.to_json() | {"was": former.get(belief.name)} for belief in touched]
+            print_json({"edits": [each.to_json() for each in done], "rules": rules})
+            return 0
+        say(
+            "\n".join(f"{author} {each}." for each in done) or "The ledger has all of that already."
+        )
+        for belief in touched:
+            if former.get(belief.name, belief.status) is not belief.status:
+                say(f"{belief.name} was {former[belief.name]}, and is now {belief.status}.")
+        if touched:
+            say("")
+            print_beliefs(touched)
+        elif done and done[0].steps:
+            say("No rule's evidence changes.")
+    return 0
+
+
+def _author(args: argparse.Namespace) -> str:
+    if args.author is not None:
+        return str(args.author)
+    with suppress(OSError, KeyError, ImportError):  # a user without a name, as in a container
+        return os.environ.get("RULEKIT_AUTHOR") or getpass.getuser()
+    raise InputError("say who makes this edit, with --author")
