@@ -25,7 +25,7 @@ def check_limits(program: Program) -> Iterator[Diagnostic]:
         yield from _block(goal.span, goal.conditions, [])
     for item in program.vocabulary:
         if isinstance(item, Declaration):
-            yield from _arity(item.span, len(item.parameters))
+            yield from check_arity(item.span, len(item.parameters))
         elif len(program.vocabulary.lineage(item.name)) > MAX_TYPE_DEPTH + 1:  # `any` is free
             yield _beyond(item.span, f"{MAX_TYPE_DEPTH} levels of types", "flatten the hierarchy")
 
@@ -37,10 +37,10 @@ def _block(
         hint = "move some of them into a derived predicate"
         yield _beyond(span, f"{MAX_CONDITIONS} conditions", hint)
     for atom in (*others, *atoms_in(conditions)):
-        yield from _arity(atom.name_span, len(atom.args))
+        yield from check_arity(atom.name_span, len(atom.args))
 
 
-def _arity(span: Span, arguments: int) -> Iterator[Diagnostic]:
+def check_arity(span: Span, arguments: int) -> Iterator[Diagnostic]:
     if arguments > MAX_ARGUMENTS:
         yield _beyond(span, f"{MAX_ARGUMENTS} arguments", "split it into several facts")
 

@@ -14,6 +14,8 @@ from rulekit.language.parser import Unreadable
 from rulekit.language.program import Item, Program
 from rulekit.language.safety import check_safety
 from rulekit.language.sources import MAX_CHARACTERS, MAX_IMPORT_DEPTH, Found, read
+from rulekit.language.testcheck import check_tests
+from rulekit.language.tests import Test
 from rulekit.language.typecheck import check_duplicates, check_types
 
 __all__ = [
@@ -23,6 +25,7 @@ __all__ = [
     "check_text",
     "diagnose",
     "load_rules",
+    "load_tests",
     "parse_rules",
 ]
 
@@ -37,6 +40,12 @@ def load_rules(path: StrPath) -> Program:
 def parse_rules(text: str, name: str = "<text>") -> Program:
     """Like `load_rules`, for a string. It may come from a model, so it cannot import files."""
     return _valid(_read_string(text, name))
+
+
+def load_tests(path: StrPath) -> tuple[Program, list[Test]]:
+    """Like `load_rules`, and with the tests of the file and its imports, in source order."""
+    found = _read_file(path)
+    return _valid(found), _tests(found)
 
 
 def check_rules(path: StrPath) -> list[Diagnostic]:
@@ -71,6 +80,10 @@ def _program(found: list[Found]) -> Program:
     return Program.of(each for each in found if isinstance(each, Item))
 
 
+def _tests(found: list[Found]) -> list[Test]:
+    return [each for each in found if isinstance(each, Test)]
+
+
 def _valid(found: list[Found]) -> Program:
     program = _program(found)
     problems = _problems(found, program, with_lint=False)
@@ -85,14 +98,22 @@ def _problems(found: list[Found], program: Program, *, with_lint: bool) -> Itera
     if beyond := list(islice(check_limits(program), MAX_PROBLEMS + 1)):
         yield from beyond
         return
-    yield from check_duplicates(each for each in found if isinstance(each, Item))
+    yield from check_duplicates(each for each in found if isinstance(each, Item | Test))
     yield from check_safety(program)
-    yield from check_types(program, _excuses(found))
+    excused, tests = _excuses(found), _tests(found)
+    yield from check_types(program, excused)
+    yield from check_tests(tests, program, excused)
     if with_lint:
         from rulekit.language.lint import lint  # loading rules has no need of it
+        from rulekit.language.vacuity import Doubter
 
         # Enough to fill the report, even if every error hides one.
         yield from islice(lint(program), 2 * MAX_PROBLEMS + 1)
+        if tests and not any(
+            isinstance(each, Diagnostic) for each in found
+        ):  # or rules are missing
+            doubts = chain.from_iterable(map(Doubter(program).doubts, tests))
+            yield from islice(doubts, 2 * MAX_PROBLEMS + 1)
 
 
 def _excuses(found: list[Found]) -> Callable[[str], bool]:

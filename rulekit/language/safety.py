@@ -35,7 +35,7 @@ def check_safety(program: Program) -> Iterator[Diagnostic]:
         for effect in rule.effects:
             yield from _bound(operands(effect.atom), bound, wildcards=effect.does is not Does.ADD)
         for shift in rule.shifts:
-            yield from _one_wildcard(shift)
+            yield from check_wildcard(shift)
             yield from _bound(operands(shift.atom), bound, wildcards=True)
             yield from _conjunction(shift.reckoning, bound)
         for atom in rule.affected:
@@ -67,7 +67,7 @@ def dependencies(derivations: Sequence[Derivation], roots: Collection[Signature]
     return found
 
 
-def _one_wildcard(shift: Shift) -> Iterator[Diagnostic]:
+def check_wildcard(shift: Shift) -> Iterator[Diagnostic]:
     atom = shift.atom
     wildcards = [span for term, span in operands(atom) if term is ANY]
     if not wildcards:

@@ -10,9 +10,10 @@ from rulekit.language.diagnostics import Diagnostic, Span, error, nearest
 from rulekit.language.facts import excerpt
 from rulekit.language.vocabulary import MARKS
 
-_ITEMS = ("rule", "policy", "derive", "goal", "type", "fluent", "action", "import")
+_ITEMS = ("rule", "policy", "derive", "goal", "test", "type", "fluent", "action", "import")
 _LINES = ("when", "if", "requires", "unless", "then")
-_KEYWORDS = (*_ITEMS, "is", *_LINES, "for")
+_TEST_LINES = ("given", "when", "expect")
+_KEYWORDS = (*_ITEMS, "is", "given", *_LINES, "expect", "for")
 _TERMINALS = {
     "NAME": "a name",
     "VARIABLE": "a variable",
@@ -32,6 +33,7 @@ _SHAPES = {
     "policy": "a policy reads: policy NAME { when ACTION if CONDITIONS }, with no `then`",
     "derive": "a derived predicate reads: derive FACT { if CONDITIONS }",
     "goal": "a goal reads: goal NAME { if CONDITIONS }",
+    "test": "a test reads: test NAME { given FACTS when ACTION expect RESULTS }",
     "type": "a type reads: type NAME, type NAME is PARENT, or type NAME = A | B",
     "fluent": "a fluent reads: fluent NAME(TYPE, ...)",
     "action": "an action reads: action NAME(TYPE, ...)",
@@ -50,6 +52,12 @@ _HINTS = {
     "-": "a name cannot contain `-`; use `_`, or double quotes for a value",
     "`": "remove the code fence, or the backticks",
     "?": "a variable starts with a capital letter",
+}
+_IN_TESTS = {
+    **dict.fromkeys(("if", "unless", "requires"), "a test's state is in `given`, before `when`"),
+    "given": "`given` comes first, before `when`",
+    "then": "a test says `expect` where a rule says `then`",
+    "chance": "only a rule has a chance",
 }
 _NEGATIONS = {"known": "unknown", "unknown": "known"}
 _AGGREGATES = "aggregates read: count(CONDITIONS), or sum, min or max(VALUE for CONDITIONS)"
@@ -71,15 +79,18 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
     first, earlier, previous, found = _neighbours(item, position)
     if previous.text == ")" and "COMMA" in accepted:  # it closed a fact, and not a function
         accepted.discard("OPERATOR")
-    expected = [words for name, words in _TERMINALS.items() if name in accepted] or ["`about`"]
+    expected = [words for name, words in _TERMINALS.items() if name in accepted] or [
+        "`apply`" if "APPLY" in accepted else "`not`" if first.text == "test" else "`about`"
+    ]
     wanted = " or ".join(filter(None, (", ".join(expected[:-1]), expected[-1])))
     shape = _SHAPES.get(first.text, _SHAPES["rule"])
 
     # The parser takes a keyword for a fact where it expects one, and so stops a word too late.
-    if previous.text in _LINES and "LPAR" in accepted and "CLOSE" not in accepted:
+    lines = _TEST_LINES if first.text == "test" else _LINES
+    if previous.text in lines and "LPAR" in accepted and "CLOSE" not in accepted:
         if earlier.text == ",":
             return _trailing_comma(earlier)
-        if earlier.text in _LINES:
+        if earlier.text in lines:
             return error("syntax", earlier, f"nothing follows `{earlier.text}`", shape)
     if previous.text == "," and found.text in (")", "}"):
         return _trailing_comma(previous)
@@ -88,7 +99,8 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
         return error("syntax", previous, f"expected {wanted} after {excerpt(previous.text)}", hint)
     message = f"expected {wanted}, found {excerpt(found.text)}"
     hint = (
-        _chance_hint(first.text, earlier.text, previous.text, found.text, accepted)
+        _test_hint(first.text, earlier.text, previous.text, found.text, accepted)
+        or _chance_hint(first.text, earlier.text, previous.text, found.text, accepted)
         or _shift_hint(earlier.text, previous.text, found.text, accepted)
         or _computing_hint(earlier.text, previous.text, found.text, accepted)
         or _hint(previous.text, found.text, accepted)
@@ -119,6 +131,24 @@ def _unfinished(accepted: set[str], shape: str) -> str:
     if {"COMMA", "CLOSE"} <= accepted:
         return "separate arguments with commas, and close the bracket"
     return "close the bracket" if {"CLOSE", "PLUS"} <= accepted else shape
+
+
+def _test_hint(
+    item: str, earlier: str, previous: str, found: str, accepted: set[str]
+) -> str | None:
+    if item != "test":
+        return None
+    if found in _IN_TESTS and "CLOSE" not in accepted:
+        return _IN_TESTS[found]
+    if {earlier, previous, found} & {"applies", "apply", "applied", "does", "doesn", "doesnt"}:
+        return "write `RULE applies` or `RULE does not apply`"
+    if previous == "unchanged" and "UNCHANGED" in accepted:
+        return "`unchanged` follows its fact: locked(door_1) unchanged"
+    if previous == "test" and found.startswith('"'):
+        return 'a name comes before the description: test NAME "..." { ... }'
+    if found in ("=", "<", ">") and "GIVEN" in accepted:
+        return "a test compares nothing; write the fact with its value: level(tank_1, 3)"
+    return None
 
 
 def _chance_hint(

@@ -17,6 +17,7 @@ from rulekit.language.rules import (
     atoms_in,
 )
 from rulekit.language.spelling import slip_hint, slips
+from rulekit.language.tests import Test
 from rulekit.language.vocabulary import (
     BUILT_IN_TYPES,
     HIDDEN,
@@ -31,7 +32,7 @@ from rulekit.language.vocabulary import (
 from rulekit.language.words import count
 
 
-def check_duplicates(items: Iterable[Item]) -> Iterator[Diagnostic]:
+def check_duplicates(items: Iterable[Item | Test]) -> Iterator[Diagnostic]:
     first: dict[tuple[str, str], Span] = {}
     for item in items:
         if isinstance(item, Derivation):
@@ -43,6 +44,8 @@ def check_duplicates(items: Iterable[Item]) -> Iterator[Diagnostic]:
                 kind = "policy"
             case Goal():
                 kind = "goal"
+            case Test():
+                kind = "test"
             case Type():
                 kind = "fluent"
             case Declaration():

@@ -43,18 +43,15 @@ class _Run:
 def wrap(words: list[Word], indent: int, hang: int, *, breakable: bool = True) -> list[Line]:
     """The first line starts at `indent`. Its first word is padded to `hang`, where the rest start.
 
-    The comments above the first word are the caller's to place.
+    A list that is too long for one line, or has a comment, keeps the breaks that its author put
+    between the entries. The comments above the first word are the caller's to place.
     """
     runs = _runs(words, hang - indent, breakable)
-    if any(run.above for run in runs[1:]) or any(run.beside for run in runs):
-        # A comment speaks of its line, so the author's lines stay apart.
-        for run in runs:
-            run.opens_line &= run.rank <= _COMMA
-    else:
-        for run in runs:
-            run.opens_line = False
+    has_comments = any(run.above for run in runs[1:]) or any(run.beside for run in runs)
+    is_one_line = not has_comments and _length(runs) <= WIDTH - indent
     for previous, run in pairwise(runs):
-        run.opens_line |= bool(previous.beside or run.above)
+        is_authors = run.opens_line and run.rank <= _COMMA and not is_one_line
+        run.opens_line = is_authors or bool(previous.beside or run.above)
     return list(_fill(runs, indent, hang))
 
 
@@ -130,5 +127,8 @@ def _is_nested(runs: list[_Run]) -> bool:
 
 
 def _fits(runs: list[_Run], indent: int) -> bool:
-    is_whole = not any(run.opens_line for run in runs[1:])
-    return is_whole and indent + sum(width_of(run.text) + 1 for run in runs) - 1 <= WIDTH
+    return not any(run.opens_line for run in runs[1:]) and _length(runs) <= WIDTH - indent
+
+
+def _length(runs: list[_Run]) -> int:
+    return sum(width_of(run.text) + 1 for run in runs) - 1

@@ -141,6 +141,7 @@ EXAMPLES = [
     pytest.param(text, id=f"{page.name}-{number}")
     for page in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
     for number, text in enumerate(re.findall(r"(?ms)^```rules\n(.*?)^```", page.read_text("utf-8")))
+    if not re.match(r"# \S+\.rules\n", text)  # a file of a walk-through, which is run as a whole
 ]
 
 
