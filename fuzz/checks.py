@@ -19,7 +19,9 @@ from rulekit.exchange.logs import Logs
 from rulekit.exchange.packs import Pack
 from rulekit.files import read_text
 from rulekit.language.facts import Fact, Pattern, parse_scope
+from rulekit.language.formatting import format_text
 from rulekit.language.loader import MAX_CHARACTERS, check_text
+from rulekit.language.parser import parse as parse_items
 from rulekit.language.rules import Atom
 from rulekit.llm.templates import file as template_file
 from rulekit.llm.templates.collection import Templates
@@ -32,17 +34,30 @@ _FORMS = Forms(load_definitions("alfworld").vocabulary)
 
 
 def rules(path: Path) -> None:
-    """`check` and loading agree, and printed rules read back the same. No import is followed."""
+    """`check`, loading and formatting agree, and printed rules read back the same.
+
+    No import is followed.
+    """
     text = read_text(path, MAX_CHARACTERS)
     problems = check_text(text)
     for problem in problems:
         json.dumps([str(problem), problem.to_json()])
+    _formats(text)
     if any(problem.severity == "error" for problem in problems):
         parse_rules(text)
         raise AssertionError("rules with an error were loaded")
     with _accepted():
         program = parse_rules(text)
         assert parse_rules(str(program)) == program, "printed rules read differently"
+
+
+def _formats(text: str) -> None:
+    """Whatever parses is formatted, for good. The formatter compares the meaning by itself."""
+    if parse_items(text, "<text>")[1]:
+        return
+    with _accepted():
+        formatted = format_text(text)
+        assert format_text(formatted) == formatted, "formatting again changed the text"
 
 
 def facts(path: Path) -> None:
