@@ -8,8 +8,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from rulekit.cli.output import note, print_json, say
-from rulekit.cli.tables import print_beliefs, print_table
+from rulekit.cli.tables import print_beliefs
 from rulekit.errors import InputError
+from rulekit.language.words import printable
 
 if TYPE_CHECKING:
     from rulekit.beliefs.beliefs import Beliefs
@@ -92,8 +93,9 @@ def edits(args: argparse.Namespace) -> int:
     if args.json:
         print_json({"edits": [each.to_json() for each in found]})
     elif found:
-        rows = [(e.edit.time, e.edit.author, str(e), e.edit.reason) for e in found]
-        print_table(["time", "author", "edit", "reason"], rows)
+        for each in found:
+            say(f"{each.edit.time}  {printable(f'{each.edit.author} {each}')}")
+            say(f"  {printable(each.edit.reason)}")
     else:
         say("Nobody has edited this ledger.")
     return 0

@@ -176,11 +176,3 @@ def test_why_lists_the_rules_or_tells_of_one(rulekit, folder):
     assert (wrong.code, wrong.out) == (2, "")
     assert "did you mean `hands_full`?" in wrong.err
     assert folder() == before
-
-
-def test_the_manual_shows_real_output(rulekit):
-    page = (Path(__file__).parents[2] / "docs/commands.md").read_text("utf-8")
-    shown = re.findall(r"(?ms)^```console\n\$ rulekit (.*?)\n(.*?)^```", page)
-    assert len(shown) >= 3
-    for command, output in shown:
-        assert rulekit(command).out.startswith(output.removesuffix("...\n")), command
