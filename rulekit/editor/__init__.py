@@ -1,0 +1,1 @@
+"""Help for those who write rules: the language server, and completion for shells."""
