@@ -20,7 +20,9 @@ ROOT = Path(__file__).parents[1]
 
 def rules() -> list[str]:
     files = _files("examples/doors.rules", "examples/printer.rules", "agents/worlds/*.rules")
-    return [*files, *_in_the_manual("rules"), *QUIET.values()]
+    # A block that names its file belongs to a walk-through, and may have a slip or an import.
+    alone = (text for text in _in_the_manual("rules") if not re.match(r"# \S+\.rules\n", text))
+    return [*files, *alone, *QUIET.values()]
 
 
 def facts() -> list[str]:

@@ -98,7 +98,8 @@ CASES = [
         "// note",
         "error syntax",
         (1, 1, "/"),
-        "expected `rule`, `policy`, `derive`, `goal`, `test`, `type`, `fluent`, `action` or `import`, "
+        "expected `rule`, `policy`, `derive`, `goal`, `test`, `type`, `fluent`, "
+        "`action` or `import`, "
         "found `/`",
         "a comment starts with `#`",
     ),
@@ -190,7 +191,8 @@ CASES = [
         "rul r { when a(X) then fails }",
         "error syntax",
         (1, 1, "rul"),
-        "expected `rule`, `policy`, `derive`, `goal`, `test`, `type`, `fluent`, `action` or `import`, "
+        "expected `rule`, `policy`, `derive`, `goal`, `test`, `type`, `fluent`, "
+        "`action` or `import`, "
         "found `rul`",
         "did you mean `rule`?",
     ),
