@@ -39,6 +39,11 @@ class Bearing:
         self._derivations = [*derivations_of(old), *derivations_of(new)]
         self._reads = cache(lambda speaker: self._reach([speaker]))
 
+    @property
+    def is_redefined(self) -> bool:
+        """Whether the two differ in any declaration or derived predicate."""
+        return any(edit.kind not in ("goal", "policy", "rule") for edit in self._redefined)
+
     def speakers(self, edit: Edit) -> list[list[Speaker]]:
         """On each side, the rules and policies through which the edit could show."""
         if edit.kind in ("rule", "policy"):

@@ -24,11 +24,11 @@ from rulekit.language.facts import Signature, Value
 from rulekit.language.rules import Atom, Derivation, Rule
 from rulekit.language.states import UNOBSERVED, State, Transition
 
-ROUNDS = ((8, 0.0), (16, 0.0), (32, 0.3), (64, 0.5), (128, 0.7), (256, 0.9), (496, 1.0))
+ROUNDS = ((8, 0.0), (16, 0.0), (32, 0.3), (64, 0.5), (128, 0.7), (252, 0.9), (500, 1.0))
 """How many states each round sketches for one edit, and with how much daring."""
 
 _LEAST = 6  # sketches in a round, however large
-_FACTS_A_STATE = 10
+_STEPS_A_STATE = 100
 _PATIENCE = 1  # further rounds, once there is an example that could be plainer
 _TIDY = 10  # clutter that is not worth another round
 
@@ -53,7 +53,8 @@ class Studio:
 
     def __init__(self, bearing: Bearing) -> None:
         self.bearing = bearing
-        self.definitions = [Definitions(program) for program in bearing.programs]
+        old, new = map(Definitions, bearing.programs)
+        self.definitions = old, new if bearing.is_redefined else old
         self._topics: dict[Signature, _Topic] = {}
 
     def topic(self, action: Signature) -> _Topic:
@@ -152,7 +153,7 @@ class Search:
             return [each for case in cases for each in self._hear([case])] if cases[1:] else []
 
     def _cases(self, size: int, daring: float) -> Iterator[Case]:
-        """A large state counts for several, so that a round takes about as long with any rules."""
+        """A laborious sketch counts for several, so that no rules make a round very long."""
         begun = spent = 0
         while spent < size or begun < _LEAST:
             aim = self._random.choice(self._aims)
@@ -161,7 +162,7 @@ class Search:
                 case = self._drawn(sketch, aim, daring * self._random.random() ** 0.5)
                 if self._studio.is_lawful(case[0]):
                     yield case
-            begun, spent = begun + 1, spent + 1 + len(sketch.facts) // _FACTS_A_STATE
+            begun, spent = begun + 1, spent + 1 + sketch.work // _STEPS_A_STATE
 
     def _drawn(self, sketch: Sketch, aim: _Voice, daring: float) -> Case:
         """A case in which the aim applies, and mostly not its version on the other side.

@@ -1,6 +1,6 @@
 """Adding to a sketch what makes conditions hold, and what keeps others from holding."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from random import Random
@@ -37,8 +37,9 @@ MAX_MATCHES = 1000
 """The most that are made for a `count`."""
 
 _MAX_UNFOLDINGS = 12  # beyond one for each block
-_MAX_EXCLUSIONS = 400
+_STEPS_A_PART = 60  # that a sketch may spend for each block, clause, or match of a count
 _MAX_SPOILT = 6  # matches of one exclusion
+_PREPARED = 0.75  # of effects; not all, since a condition may forbid what an effect would change
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 _Conjunction = tuple[Sequence[Condition], Definitions]
@@ -55,7 +56,8 @@ class Drafter:
         self.sketch, self._random, self._daring = sketch, random, daring
         self._agenda: deque[_Conjunction] = deque()
         self._exclusions: deque[_Conjunction] = deque()
-        self._granted: list[Condition] = []
+        self._granted: dict[Definitions, set[Condition]] = defaultdict(set)
+        self._links = 0
         self._reuse = 0.0
         self._unfoldings = 0
 
@@ -69,6 +71,7 @@ class Drafter:
         action = self._ground(substitute_atom(clause.action, slots))
         if is_first:
             sketch.act(action)
+            sketch.allowance += _STEPS_A_PART * definitions.size
         sketch.unify(sketch.action.args, action.args)
         self._reuse = self._daring / 3 if is_first else self._random.choice([0, 0.8, 1])
         self._affirm([substitute(each, slots) for each in clause.conditions], definitions)
@@ -79,6 +82,7 @@ class Drafter:
         """Keep a clause from applying, once the sketch is settled."""
         if (values := bind(self.sketch, clause.action, self.sketch.action, {})) is not None:
             conditions = [substitute(condition, values) for condition in clause.conditions]
+            self.sketch.allowance += _STEPS_A_PART
             self._exclusions.appendleft((conditions, definitions))
 
     def meddle(self, atoms: Sequence[Atom], constants: Sequence[Value]) -> None:
@@ -100,9 +104,7 @@ class Drafter:
     def settle(self) -> None:
         """Spoil the matches of all that must not hold."""
         self._reuse = self._daring / 3
-        for _ in range(_MAX_EXCLUSIONS):
-            if not self._exclusions:
-                return
+        while self._exclusions:
             conditions, definitions = self._exclusions.popleft()
             for match in matches(self.sketch, conditions, definitions)[:_MAX_SPOILT]:
                 self._spoil(match, definitions)
@@ -120,8 +122,9 @@ class Drafter:
     def _grant(
         self, condition: Condition, beside: Sequence[Condition], definitions: Definitions
     ) -> None:
+        self.sketch.spend(2)
         if not isinstance(condition, Atom):
-            self._granted.append(condition)
+            self._granted[definitions].add(substitute(condition, self.sketch.leaders))
         match condition:
             case Atom():
                 self._establish(self._ground(condition), definitions)
@@ -204,16 +207,15 @@ class Drafter:
     def _populate(self, aggregate: Aggregate, size: int, definitions: Definitions) -> None:
         missing = size - len(matches(self.sketch, aggregate.literals, definitions))
         self._unfoldings -= max(missing, 0)
+        self.sketch.allowance = max(self.sketch.allowance, _STEPS_A_PART * size)
         self._agenda += [(aggregate.literals, definitions)] * missing
         if self._maybe(self._daring / 4) and (atoms := list(atoms_in(aggregate.literals))):
             self._doubt(self._random.choice(atoms), definitions)
 
     def _spoil(self, match: Match, definitions: Definitions) -> None:
         """Make one test fail that nothing else needs to hold. If there is none, the match stays."""
-        leaders = self.sketch.leaders
-        granted = {substitute(condition, leaders) for condition in self._granted}
-        opposites = [_opposite(test) for test in match.tests if test not in granted]
-        if any(self._is_so(each, granted, definitions) for each in opposites):
+        opposites = [_opposite(t) for t in match.tests if not self._is_granted(t, definitions)]
+        if any(self._is_so(each, definitions) for each in opposites):
             return
         if opposites and not self._maybe(self._daring / 5):
             chosen = self._random.choice(opposites)
@@ -222,11 +224,23 @@ class Drafter:
                 chosen = []
             self._affirm([*match.assignments, *chosen], definitions)
 
-    def _is_so(
-        self, conditions: Sequence[Condition], granted: set[Condition], definitions: Definitions
-    ) -> bool:
+    def _is_so(self, conditions: Sequence[Condition], definitions: Definitions) -> bool:
         return any(
-            granted.issuperset(m.tests) for m in matches(self.sketch, conditions, definitions)
+            all(self._is_granted(test, definitions) for test in match.tests)
+            for match in matches(self.sketch, conditions, definitions)
+        )
+
+    def _is_granted(self, test: Condition, definitions: Definitions) -> bool:
+        """Whether it was made to hold. A test of a derived fact is one side's own."""
+        if len(leaders := self.sketch.leaders) > self._links:
+            self._links = len(leaders)
+            for side, tests in self._granted.items():
+                self._granted[side] = {substitute(each, leaders) for each in tests}
+        is_plain = not any(map(definitions.blocks, atoms_in([test])))
+        return any(
+            test in tests
+            for side, tests in self._granted.items()
+            if is_plain or side is definitions
         )
 
     def _prepare(self, clause: Rule, slots: Substitution, definitions: Definitions) -> None:
@@ -237,12 +251,13 @@ class Drafter:
             if effect.does is Does.REMOVE:
                 wanted.append(atom)
             elif effect.does is Does.REVEAL:
-                self._note_unknown(atom)
+                if self._maybe(_PREPARED):
+                    self._note_unknown(atom)
             else:
                 for i in definitions.vocabulary.single_positions(*atom.signature):
                     wanted.append(Atom(atom.name, (*atom.args[:i], ANY, *atom.args[i + 1 :])))
         for atom in wanted:
-            if not matches(sketch, [atom], definitions) and self._maybe(0.75):
+            if not matches(sketch, [atom], definitions) and self._maybe(_PREPARED):
                 self._affirm([atom], definitions)
         for shift in (substitute_shift(shift, slots) for shift in clause.shifts):
             held = shift.holding(old := sketch.variable(""))

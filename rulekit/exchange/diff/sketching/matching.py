@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rulekit.exchange.diff.sketching.sketch import Definitions, Sketch
-from rulekit.language.facts import ANY
-from rulekit.language.rules import Atom, Comparison, Condition, Term, Variable, bound_by
+from rulekit.language.facts import ANY, Signature
+from rulekit.language.rules import Atom, Comparison, Condition, Derivation, Term, Variable, bound_by
 from rulekit.language.subsumption import substitute
 
-_STEPS, _STEPS_A_FACT = 200, 10  # a recursive block can be unfolded for ever
+_MAX_DEPTH = 3  # of a derived predicate within itself
 
 
 class Match(NamedTuple):
@@ -24,8 +24,15 @@ class Match(NamedTuple):
     tests: list[Condition]
 
 
+class _Goal(NamedTuple):
+    """An atom to find, and the derived predicates that were unfolded on the way to it."""
+
+    atom: Atom
+    above: tuple[Signature, ...] = ()
+
+
 class _Path(NamedTuple):
-    pending: tuple[Atom, ...]
+    pending: tuple[_Goal, ...]
     values: Mapping[Variable, Term]
     tests: tuple[Condition, ...]
 
@@ -36,10 +43,10 @@ def matches(
     """One match for each distinct binding, by its shortest derivation. It changes no slot."""
     conditions = [_named(sketch, c) if isinstance(c, Atom) else c for c in conditions]
     own = [variable for variable in bound_by(conditions) if sketch.is_local(variable)]
-    paths = deque([_extended(_Path((), {}, ()), conditions, definitions)])
+    paths = deque([_extended(_Path((), {}, ()), conditions, (), definitions)])
     found: dict[tuple[Term, ...], Match] = {}
-    steps = _STEPS + _STEPS_A_FACT * (len(sketch.facts) + definitions.size)
-    while paths and (steps := steps - 1):
+    while paths:
+        sketch.spend()
         if (path := paths.popleft()).pending:
             paths += _onward(sketch, path, definitions)
         elif (key := tuple(_value(sketch, v, path.values) for v in own)) not in found:
@@ -51,25 +58,37 @@ def _named(sketch: Sketch, atom: Atom) -> Atom:
     return Atom(atom.name, tuple(sketch.variable("") if t is ANY else t for t in atom.args))
 
 
-def _extended(path: _Path, conditions: Sequence[Condition], definitions: Definitions) -> _Path:
+def _extended(
+    path: _Path,
+    conditions: Sequence[Condition],
+    above: tuple[Signature, ...],
+    definitions: Definitions,
+) -> _Path:
     """Observed facts come first, since they end a hopeless path soonest."""
-    atoms = (*(c for c in conditions if isinstance(c, Atom)), *path.pending)
-    pending = sorted(atoms, key=lambda atom: not definitions.is_observed(atom))
+    goals = (*(_Goal(c, above) for c in conditions if isinstance(c, Atom)), *path.pending)
+    pending = sorted(goals, key=lambda goal: not definitions.is_observed(goal.atom))
     tests = (c for c in conditions if not isinstance(c, Atom))
     return _Path(tuple(pending), path.values, (*path.tests, *tests))
 
 
 def _onward(sketch: Sketch, path: _Path, definitions: Definitions) -> Iterator[_Path]:
-    atom, rest = path.pending[0], path.pending[1:]
+    (atom, above), rest = path.pending[0], path.pending[1:]
     terms = (_value(sketch, term, path.values) for term in atom.args)
     fixed = ((i, t) for i, t in enumerate(terms) if t is not ANY and not sketch.is_local(t))
     columns = [sketch.facts_with(atom.signature, i, term) for i, term in fixed]
     for fact in min(columns, key=len) if columns else sketch.facts_like(atom):
         if (values := bind(sketch, atom, fact, path.values)) is not None:
             yield _Path(rest, values, path.tests)
-    for block in map(sketch.apart, definitions.blocks(atom)):
+    blocks = definitions.blocks(atom) if above.count(atom.signature) < _MAX_DEPTH else ()
+    for block in (sketch.apart(b) for b in blocks if _has_a_chance(sketch, b, definitions)):
         if (values := bind(sketch, block.head, atom, path.values)) is not None:
-            yield _extended(_Path(rest, values, path.tests), block.conditions, definitions)
+            onward = _Path(rest, values, path.tests)
+            yield _extended(onward, block.conditions, (*above, atom.signature), definitions)
+
+
+def _has_a_chance(sketch: Sketch, block: Derivation, definitions: Definitions) -> bool:
+    atoms = (condition for condition in block.conditions if isinstance(condition, Atom))
+    return all(definitions.blocks(atom) or sketch.facts_like(atom) for atom in atoms)
 
 
 def bind(

@@ -19,6 +19,7 @@ from rulekit.language.subsumption import substitute, substitute_atom
 from rulekit.language.vocabulary import Declaration, Vocabulary
 
 _SUFFIX = re.compile(r"#\d+")
+_ALLOWANCE = 1500
 
 
 class Clash(Exception):
@@ -49,10 +50,12 @@ class Sketch:
     """A slot is a variable that has a type here. Any other variable is local to its condition.
 
     Two slots have different values unless they have been unified, or their tests lead there.
+    `work` counts the steps spent on it, and it is given up when they pass its `allowance`.
     """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
+        self.work, self.allowance = 0, _ALLOWANCE
         self.types: dict[Variable, str] = {}
         self.action = Atom("")
         self.unknown: list[Atom] = []
@@ -65,6 +68,11 @@ class Sketch:
     @property
     def facts(self) -> list[Atom]:
         return [fact for facts in self._facts.values() for fact in facts]
+
+    def spend(self, steps: int = 1) -> None:
+        self.work += steps
+        if self.work > self.allowance:
+            raise Clash
 
     def facts_like(self, atom: Atom) -> list[Atom]:
         return list(self._facts.get(atom.signature, ()))
@@ -86,6 +94,7 @@ class Sketch:
 
     def apart(self, block: Derivation) -> Derivation:
         """The block with variables of its own."""
+        self.spend(2 * len(block.conditions))
         names = {v: self.variable(v.name) for v in variables_in((block.head, *block.conditions))}
         conditions = tuple(substitute(condition, names) for condition in block.conditions)
         return Derivation(substitute_atom(block.head, names), conditions)

@@ -1,0 +1,1 @@
+from tests.cli.conftest import _beside_the_example, folder, rulekit, write  # noqa: F401
