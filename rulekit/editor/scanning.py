@@ -23,10 +23,11 @@ _A_WORD = re.compile(r'[ \t]++[\w"]')
 _A_VERDICT = re.compile(r"\s++(?:applies|does)\b")
 _NO_BRACKET = re.compile(r"(?!\s*+\()")
 _AN_OPERAND = re.compile(r"(?=[\s#])\s*+(?![(),}<>=!]|(?:if|unless|requires|then|for)\s)")
+_MORE_THAN_TERMS = re.compile(r'\s*+\((?!(?:\s*+(?:"[^"]*"|[-+\w.]*+)\s*+(?:,|(?=\))))*+\))')
 _SEQUELS = {
     **dict.fromkeys(("not", "reveals", "known", "unknown", "one"), _AN_OPERAND),
     **dict.fromkeys(("fails", "succeeds", "nothing", "allowed", "forbidden"), _NO_BRACKET),
-    **dict.fromkeys(AGGREGATES, re.compile(r'\s*+\((?!(?:\s*+(?:"[^"]*"|[-+\w.]*+)\s*+,?)*+\))')),
+    **dict.fromkeys(AGGREGATES, _MORE_THAN_TERMS),
     "days": re.compile(r"\s*+\("),
 }
 _A_CALL_IN_A_COMPARISON = re.compile(r"\s*+\([^()]*+\)" + _AN_OPERATOR.pattern)

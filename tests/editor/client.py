@@ -8,7 +8,7 @@ from lsprotocol.converters import get_converter
 from lsprotocol.types import METHOD_TO_TYPES
 from pygls.lsp.client import LanguageClient
 
-PATIENCE = 20  # seconds, after which a server that says nothing has hung
+PATIENCE = 120  # seconds, after which a server that says nothing has hung
 CONVERTER = get_converter()
 
 

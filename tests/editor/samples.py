@@ -22,6 +22,7 @@ fluent painted(thing, one colour)  fluent hot(thing) is hidden
 action wipe(thing) is irreversible and costs 5
 derive above(X, Y) "if" { if on(X, Y) unless X = Y }
 goal Done { if known lit(_), unknown hot(X), not lit(X), red = X }
+goal bare { if count(not lit) < sum(1 for lit), count(apples, 3), max(lit) }
 policy few { when book(C) requires count(seat(C, _), not free(C)) < known max(P for at(P), P > 0) }
 rule pay {
   when   pay(Card, Amount)

@@ -39,8 +39,8 @@ CASES = {
 FILES = ["doors.rules", "my keys.rules", "saved.ledger", "lamps.toml", "our lamps.toml"]
 
 INTERACTIVE = {
-    "bash": (["bash", "--norc", "-i"], 'eval "$(cat script)"'),
-    "zsh": (["zsh", "-f", "-i"], 'autoload -U compinit; compinit -u -D; eval "$(cat script)"'),
+    "bash": (["bash", "--norc", "-i"], "source _rulekit"),
+    "zsh": (["zsh", "-f", "-i"], "fpath+=($PWD); autoload -U compinit; compinit -u -D"),
 }
 
 
@@ -57,7 +57,7 @@ def install(tmp_path, monkeypatch, capsys):
         for name in FILES:
             (tmp_path / name).touch()
         assert main(["completion", shell]) == 0
-        (tmp_path / "script").write_text(capsys.readouterr().out, "utf-8")
+        (tmp_path / "_rulekit").write_text(capsys.readouterr().out, "utf-8")
 
     return install
 
@@ -88,7 +88,7 @@ def watch(keyboard):
 def test_fish_completes_the_line(install):
     install("fish")
     asked = (f"complete -C {shlex.quote(f'rulekit {line}')} | head -n 1" for line in CASES)
-    program = "; ".join(["source script", *asked])
+    program = "; ".join(["source _rulekit", *asked])
     done = subprocess.run(["fish", "-N", "-c", program], capture_output=True, text=True, check=True)
     words = [line.partition("\t")[0] for line in done.stdout.splitlines()]
     assert dict(zip(CASES, words, strict=True)) == CASES
