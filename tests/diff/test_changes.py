@@ -172,3 +172,14 @@ def test_what_is_the_same_without_a_proof_is_undecided():
     result = compared(old, "derive both(X) { if p(X), q(X) }" + rule("if both(X) then a"))
     assert result.predictions == "undecided"
     assert all(change.tried and not change.example for change in result.changes)
+
+
+def test_a_long_line_is_compared_condition_by_condition():
+    facts = ", ".join(f'fact_{i}(X, "a, (b")' for i in range(9))
+    old, new = (rule(f"if {facts}, w(X, W), W > {limit}, p(X) then fails") for limit in (1, 2))
+    (change,) = compared(old, new).changes
+    assert [line.split() for line in change.lines if line[0] != " "] == [
+        ["-", "W", ">", "1,"],
+        ["+", "W", ">", "2,"],
+    ]
+    assert '           fact_3(X, "a, (b"),' in change.lines

@@ -174,3 +174,19 @@ def test_bad_input(rulekit, write, arguments, message):
     result = rulekit(f"diff {arguments}")
     assert (result.code, result.out) == (2, "")
     assert message in result.err
+
+
+def test_a_real_transition_keeps_the_number_that_was_observed(rulekit, write):
+    write("a.rules", rule("then n(_) rises by 1"))
+    write("b.rules", rule("then n(_) rises by 2"))
+    states = {"before": ["n(5)", "dust"], "after": ["n(9)", "dust", "noise"]}
+    write("log.jsonl", [{"episode": 1, "action": "act(x)"} | states])
+    example = changes(rulekit("diff a.rules b.rules --log log.jsonl --json"))["r"]["example"]
+    assert (example["transition"]["before"], example["transition"]["after"]) == (["n(5)"], ["n(9)"])
+    assert example["right"] == "neither"
+
+
+def test_test_blocks_are_no_difference(rulekit, write):
+    write("a.rules", rule("then fails"))
+    write("b.rules", rule("then fails") + "test t { when act(x) expect fails }")
+    assert rulekit("diff a.rules b.rules").code == 0

@@ -1,13 +1,13 @@
 """The result of a comparison."""
 
 from dataclasses import asdict, dataclass
-from difflib import SequenceMatcher
 from enum import StrEnum
 from typing import Any
 
 from rulekit.exchange.diff.bearing import Scope
 from rulekit.exchange.diff.edits import Edit, Entry
 from rulekit.exchange.diff.examples import Example
+from rulekit.exchange.diff.lines import line_diff
 from rulekit.exchange.diff.recorded import Tally
 
 
@@ -60,19 +60,9 @@ class Change:
 
     @property
     def lines(self) -> list[str]:
-        """The text, each line after `-`, `+` or a space. None if it says what it did."""
-        if self.edit.says_the_same:
-            return []
-        old, new = (
-            entry.text.split("\n") if entry else [] for entry in (self.edit.old, self.edit.new)
-        )
-        found: list[str] = []
-        for tag, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-            if tag == "equal":
-                found += (f"  {line}" for line in old[i:j])
-            else:
-                found += [*(f"- {line}" for line in old[i:j]), *(f"+ {line}" for line in new[k:m])]
-        return found
+        """The text, each line after `-`, `+` or a space. It is empty if both say the same."""
+        old, new = (entry.text if entry else "" for entry in (self.edit.old, self.edit.new))
+        return [] if self.edit.says_the_same else line_diff(old, new)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -32,9 +32,10 @@ def diff(
     """
     require_distinct([*(side for side in (old, new) if not isinstance(side, Program)), *logs])
     with opened(old) as before, opened(new) as after:
-        files = Logs(logs, options, outcomes=False, once=True).files if logs else []
-        resolve = Resolver()
-        return _compare(before, after, [(log.file, map(resolve, log)) for log in files])
+        read, resolve = Logs(logs, options, outcomes=False, once=True), Resolver()
+        result = _compare(before, after, [(log.file, map(resolve, log)) for log in read.files])
+    read.finish()
+    return result
 
 
 def _compare(old: Side, new: Side, logs: Sequence[tuple[str, Iterable[Transition]]]) -> Diff:

@@ -13,6 +13,7 @@ from rulekit.exchange.diff.edits import Edit, clauses
 from rulekit.exchange.diff.examples import Example
 from rulekit.exchange.diff.referee import Hearing, Referee, Weight
 from rulekit.exchange.diff.shrinking import shrunk
+from rulekit.exchange.diff.sketching.dice import Dice
 from rulekit.exchange.diff.sketching.drafting import Drafter
 from rulekit.exchange.diff.sketching.finishing import finished
 from rulekit.exchange.diff.sketching.naming import renumbered
@@ -110,9 +111,8 @@ class Search:
     def step(self) -> int:
         """Run the next round, and return its size."""
         size, daring = self._rounds.pop(0)
-        cases = [
-            case for case in dict.fromkeys(self._cases(size, daring)) if case not in self._seen
-        ]
+        drawn = dict.fromkeys(self._cases(size, daring))
+        cases = [case for case in drawn if case not in self._seen]
         self._seen.update(cases)
         hearings = self._hear(cases)
         self.tried += len(hearings)
@@ -171,22 +171,20 @@ class Search:
         """
         random, definitions = self._random, self._studio.definitions
         topic = self._studio.topic(aim.clause.action.signature)
-        drafter = Drafter(sketch, random, daring)
+        drafter = Drafter(sketch, dice := Dice(random, daring))
         twins = [v for v in topic.voices if v.side != aim.side and v.clause.name == aim.clause.name]
         company = [aim]
-        if twins and random.random() < 0.3:
+        if twins and dice.maybe(0.3):
             company.append(random.choice(twins))
-        while random.random() < daring / 2:
+        while dice.dares(1 / 2):
             company.append(random.choice(random.choice([[aim], topic.voices])))
         for clause, side in company:
             drafter.apply(clause, definitions[side])
-        drafter.meddle(topic.atoms, topic.constants)
+        dice.meddle(sketch, topic.atoms, topic.constants)
         caution = random.choice([0, 0.5, 1, 1])
         for voice in random.sample(topic.voices, len(topic.voices)):
             is_heard = (voice.clause.name, voice.side) in self._heard and voice.side != aim.side
-            if voice not in company and (
-                voice in twins or (is_heard and random.random() < caution)
-            ):
+            if voice not in company and (voice in twins or (is_heard and dice.maybe(caution))):
                 drafter.block(voice.clause, definitions[voice.side])
         drafter.settle()
         return finished(sketch, random, topic.constants)

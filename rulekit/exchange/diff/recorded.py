@@ -112,7 +112,7 @@ class Record:
             ]
 
         before = shrunk(step.before, judge)
-        cut = replace(step, before=before, after=_afterwards(step.after, before, old, new))
+        cut = replace(step, before=before, after=_afterwards(step, before, old, new))
         return Example(cut, old, new, source, right)
 
 
@@ -129,15 +129,16 @@ def _facts(*expectations: Expectation) -> set[Fact]:
     return {fact for e in expectations for fact in (*e.prediction.add, *e.prediction.remove)}
 
 
-def _afterwards(after: State, before: State, old: Expectation, new: Expectation) -> State:
-    """What became of the facts that were kept, and of those that either side speaks of."""
-    if after == UNOBSERVED:
+def _afterwards(step: Transition, before: State, old: Expectation, new: Expectation) -> State:
+    """What became of the facts that were kept, and what is new of the predicates in question."""
+    if (after := step.after) == UNOBSERVED:
         return after
-    facts = {*before.true, *before.false, *_facts(old, new)}
-    trends = (slot_of(trend.atom) for e in (old, new) for trend in e.prediction.trends)
-    patterns = {*old.reveals, *new.reveals, *trends, *dict(old.tolerances | new.tolerances)}
-    shown = (f for f in after.true if f in facts or any(p.overlaps(f) for p in patterns))
+    stated, trends = _facts(old, new), old.prediction.trends | new.prediction.trends
+    patterns = {*old.reveals, *new.reveals, *(slot_of(trend.atom) for trend in trends)}
+    names = {name for name, _ in (*stated, *patterns)}
+    news = (fact for fact in after.true - step.before.true if fact.name in names)
+    facts = {*before.true, *before.false, *stated, *news}
     unknown = {Pattern(*fact) for fact in facts if after.truth(fact) is None}
     unknown.update(filter(after.is_open, patterns))
-    denied = (f for f in after.false if any(pattern.overlaps(f) for pattern in unknown))
-    return State(frozenset(shown), frozenset(denied), frozenset(unknown))
+    denied = (fact for fact in after.false if any(pattern.overlaps(fact) for pattern in unknown))
+    return State(after.true & facts, frozenset(denied), frozenset(unknown))

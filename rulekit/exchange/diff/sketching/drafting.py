@@ -2,15 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
-from random import Random
 
-from rulekit.exchange.diff.covering import both_ways
+from rulekit.exchange.diff.sketching.dice import Dice
 from rulekit.exchange.diff.sketching.matching import Match, bind, matches
 from rulekit.exchange.diff.sketching.sketch import Clash, Definitions, Sketch
-from rulekit.language.arithmetic import relate
 from rulekit.language.conditions import aggregates_in
-from rulekit.language.facts import ANY, Value
+from rulekit.language.facts import ANY
 from rulekit.language.rules import (
     Aggregate,
     Atom,
@@ -33,9 +30,6 @@ from rulekit.language.subsumption import (
     substitute_shift,
 )
 
-MAX_MATCHES = 1000
-"""The most that are made for a `count`."""
-
 _MAX_UNFOLDINGS = 12  # beyond one for each block
 _STEPS_A_PART = 60  # that a sketch may spend for each block, clause, or match of a count
 _MAX_SPOILT = 6  # matches of one exclusion
@@ -46,19 +40,16 @@ _Conjunction = tuple[Sequence[Condition], Definitions]
 
 
 class Drafter:
-    """With no `daring` it makes the plainest state that it can. With more, odd things happen more
-    often: slots coincide, facts are unknown, and aggregates have any number of matches.
+    """Works on one sketch. Any method may raise `Clash`."""
 
-    Any method may raise `Clash`.
-    """
-
-    def __init__(self, sketch: Sketch, random: Random, daring: float) -> None:
-        self.sketch, self._random, self._daring = sketch, random, daring
+    def __init__(self, sketch: Sketch, dice: Dice) -> None:
+        self.sketch, self._dice = sketch, dice
         self._agenda: deque[_Conjunction] = deque()
         self._exclusions: deque[_Conjunction] = deque()
         self._granted: dict[Definitions, set[Condition]] = defaultdict(set)
         self._links = 0
         self._reuse = 0.0
+        """How often a fact is made to be one that is there already."""
         self._unfoldings = 0
 
     def apply(self, clause: Rule, definitions: Definitions) -> None:
@@ -73,9 +64,9 @@ class Drafter:
             sketch.act(action)
             sketch.allowance += _STEPS_A_PART * definitions.size
         sketch.unify(sketch.action.args, action.args)
-        self._reuse = self._daring / 3 if is_first else self._random.choice([0, 0.8, 1])
+        self._reuse = self._dice.daring / 3 if is_first else self._dice.pick([0, 0.8, 1])
         self._affirm([substitute(each, slots) for each in clause.conditions], definitions)
-        self._reuse = self._daring / 2
+        self._reuse = self._dice.daring / 2
         self._prepare(clause, slots, definitions)
 
     def block(self, clause: Rule, definitions: Definitions) -> None:
@@ -85,25 +76,9 @@ class Drafter:
             self.sketch.allowance += _STEPS_A_PART
             self._exclusions.appendleft((conditions, definitions))
 
-    def meddle(self, atoms: Sequence[Atom], constants: Sequence[Value]) -> None:
-        """Make a few changes at random, among these predicates and values."""
-        sketch, pick = self.sketch, self._random.choice
-        while atoms and self._maybe(self._daring * 0.7):
-            atom, slots = pick(atoms), list(sketch.types) or [sketch.slot()]
-            match pick(["list", "list", "list", "doubt", "merge", "fix"]):
-                case "list":
-                    for atom in self._random.choices(atoms, k=pick([1, 1, 2, 5])):
-                        sketch.add(self._anywhere(atom, [*slots, *slots, sketch.slot()]))
-                case "doubt":
-                    self._note_unknown(self._anywhere(atom, [*slots, ANY, ANY]))
-                case move:
-                    others: Sequence[Term] = constants if move == "fix" and constants else slots
-                    if sketch.could_be(one := pick(slots), other := pick(others)):
-                        sketch.unify([one], [other])
-
     def settle(self) -> None:
         """Spoil the matches of all that must not hold."""
-        self._reuse = self._daring / 3
+        self._reuse = self._dice.daring / 3
         while self._exclusions:
             conditions, definitions = self._exclusions.popleft()
             for match in matches(self.sketch, conditions, definitions)[:_MAX_SPOILT]:
@@ -134,25 +109,25 @@ class Drafter:
                 self._exclusions.append((literals, definitions))
             case Known(atom, negated=True):
                 self._doubt(atom, definitions)
-            case Comparison("=", (Variable() | str() | int() | Decimal() as left, right)) if (
-                isinstance(right, Variable | Value)
+            case Comparison("=", (left, right)) if isinstance(left, Term) and isinstance(
+                right, Term
             ):
                 self.sketch.unify([left], [right])
             case Comparison():
                 self.sketch.tests.append((condition, definitions))
                 for aggregate in aggregates_in(condition):
-                    self._populate(aggregate, self._size(aggregate, beside), definitions)
+                    self._populate(aggregate, self._dice.size(aggregate, beside), definitions)
 
     def _establish(self, atom: Atom, definitions: Definitions) -> None:
         sketch, blocks = self.sketch, definitions.blocks(atom)
-        if definitions.is_observed(atom) and not (blocks and self._maybe(self._daring)):
+        if definitions.is_observed(atom) and not (blocks and self._dice.dares(1)):
             alike = (
                 f for f in sketch.facts_like(atom) if all(map(sketch.could_be, f.args, atom.args))
             )
-            if self._maybe(self._reuse) and (facts := list(alike)):
-                sketch.unify(self._random.choice(facts).args, atom.args)
+            if self._dice.maybe(self._reuse) and (facts := list(alike)):
+                sketch.unify(self._dice.pick(facts).args, atom.args)
             sketch.add(atom)
-        elif not (self._maybe(self._reuse) and self._is_derived_already(atom, definitions)):
+        elif not (self._dice.maybe(self._reuse) and self._is_derived_already(atom, definitions)):
             self._agenda.append((self._unfolded(atom, definitions), definitions))
 
     def _is_derived_already(self, atom: Atom, definitions: Definitions) -> bool:
@@ -164,7 +139,7 @@ class Drafter:
         self._unfoldings += 1
         if self._unfoldings > _MAX_UNFOLDINGS + definitions.size:
             raise Clash
-        block = sketch.apart(self._random.choice(definitions.blocks(atom)))
+        block = sketch.apart(self._dice.pick(definitions.blocks(atom)))
         slots = self._slots(block.conditions)
         sketch.unify(atom.args, substitute_atom(block.head, slots).args)
         return [substitute(condition, slots) for condition in block.conditions]
@@ -175,52 +150,28 @@ class Drafter:
             conditions = self._unfolded(self._ground(atom), definitions)
             if not (facts := [c for c in conditions if list(atoms_in([c]))]):
                 raise Clash
-            conditions.remove(chosen := self._random.choice(facts))
+            conditions.remove(chosen := self._dice.pick(facts))
             self._agenda.append((conditions, definitions))
-            atom = self._random.choice(list(atoms_in([chosen])))
-        self._note_unknown(atom)
-
-    def _note_unknown(self, atom: Atom) -> None:
-        args = (ANY if self.sketch.is_local(term) else term for term in atom.args)
-        self.sketch.unknown.append(Atom(atom.name, tuple(args)))
-
-    def _size(self, aggregate: Aggregate, beside: Sequence[Condition]) -> int:
-        """How many matches to give it: a few, or about as many as a `count` is compared with."""
-        pick = self._random.choice
-        few = [0, 1, 2, 3] if self._maybe(self._daring) else [1, 1, 1, 1, 2]
-        if aggregate.function != "count":
-            return pick(few)
-        tests = [way for condition in beside for way in both_ways(condition)]
-        names = [
-            aggregate,
-            *(test.args[1] for test in tests if test.assignment and test.args[0] == aggregate),
-        ]
-        limits = [(t.operator, x) for t in tests if t.args[0] in names for x in _limits([t])]
-        near = [int(limit) + step for _, limit in limits for step in (-1, 0, 1)]
-        fitting = [n for n in near if n >= 0 and all(relate(how, n, x) for how, x in limits)]
-        if fitting and not self._maybe(self._daring / 3):
-            return pick(fitting)
-        if self._maybe(self._daring / 2):
-            return self._random.randint(0, int(pick([4, *_limits(tests)])) + 1)
-        return pick(few)
+            atom = self._dice.pick(list(atoms_in([chosen])))
+        self.sketch.doubt(atom)
 
     def _populate(self, aggregate: Aggregate, size: int, definitions: Definitions) -> None:
         missing = size - len(matches(self.sketch, aggregate.literals, definitions))
         self._unfoldings -= max(missing, 0)
         self.sketch.allowance = max(self.sketch.allowance, _STEPS_A_PART * size)
         self._agenda += [(aggregate.literals, definitions)] * missing
-        if self._maybe(self._daring / 4) and (atoms := list(atoms_in(aggregate.literals))):
-            self._doubt(self._random.choice(atoms), definitions)
+        if self._dice.dares(1 / 4) and (atoms := list(atoms_in(aggregate.literals))):
+            self._doubt(self._dice.pick(atoms), definitions)
 
     def _spoil(self, match: Match, definitions: Definitions) -> None:
         """Make one test fail that nothing else needs to hold. If there is none, the match stays."""
         opposites = [_opposite(t) for t in match.tests if not self._is_granted(t, definitions)]
         if any(self._is_so(each, definitions) for each in opposites):
             return
-        if opposites and not self._maybe(self._daring / 5):
-            chosen = self._random.choice(opposites)
-            if self._maybe(self._daring / 4) and (atoms := list(atoms_in(chosen))):
-                self._doubt(self._random.choice(atoms), definitions)
+        if opposites and not self._dice.dares(1 / 5):
+            chosen = self._dice.pick(opposites)
+            if self._dice.dares(1 / 4) and (atoms := list(atoms_in(chosen))):
+                self._doubt(self._dice.pick(atoms), definitions)
                 chosen = []
             self._affirm([*match.assignments, *chosen], definitions)
 
@@ -251,17 +202,17 @@ class Drafter:
             if effect.does is Does.REMOVE:
                 wanted.append(atom)
             elif effect.does is Does.REVEAL:
-                if self._maybe(_PREPARED):
-                    self._note_unknown(atom)
+                if self._dice.maybe(_PREPARED):
+                    self.sketch.doubt(atom)
             else:
                 for i in definitions.vocabulary.single_positions(*atom.signature):
                     wanted.append(Atom(atom.name, (*atom.args[:i], ANY, *atom.args[i + 1 :])))
         for atom in wanted:
-            if not matches(sketch, [atom], definitions) and self._maybe(_PREPARED):
+            if not matches(sketch, [atom], definitions) and self._dice.maybe(_PREPARED):
                 self._affirm([atom], definitions)
         for shift in (substitute_shift(shift, slots) for shift in clause.shifts):
             held = shift.holding(old := sketch.variable(""))
-            if not matches(sketch, [held], definitions) and not self._maybe(self._daring / 5):
+            if not matches(sketch, [held], definitions) and not self._dice.dares(1 / 5):
                 self._affirm([held], definitions)
             amounts = [m.values[old] for m in matches(sketch, [held], definitions)]
             for amount in (*amounts, *(each.args[0] for each in shift.reckoning)):
@@ -275,20 +226,6 @@ class Drafter:
         """The atom with a slot for each `_` and each local variable."""
         args = substitute_atom(atom, self._slots([atom])).args
         return Atom(atom.name, tuple(self.sketch.slot() if t is ANY else t for t in args))
-
-    def _anywhere(self, atom: Atom, terms: Sequence[Term]) -> Atom:
-        """The atom with any of these terms for all but its constants."""
-        args = (t if isinstance(t, Value) else self._random.choice(terms) for t in atom.args)
-        return Atom(atom.name, tuple(args))
-
-    def _maybe(self, chance: float) -> bool:
-        return self._random.random() < chance
-
-
-def _limits(tests: Iterable[Comparison]) -> list[int | Decimal]:
-    """The numbers on their right that a count could be made to reach."""
-    sides = (test.args[1] for test in tests)
-    return [x for x in sides if isinstance(x, int | Decimal) and 0 <= x <= MAX_MATCHES]
 
 
 def _opposite(test: Condition) -> Sequence[Condition]:

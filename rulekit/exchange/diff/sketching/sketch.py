@@ -130,6 +130,11 @@ class Sketch:
         self._facts[atom.signature][self.resolved(atom)] = None
         self._columns.clear()
 
+    def doubt(self, atom: Atom) -> None:
+        """Make every match unknown."""
+        args = (ANY if self.is_local(term) else term for term in atom.args)
+        self.unknown.append(Atom(atom.name, tuple(args)))
+
     def unify(self, ours: Sequence[Term], theirs: Sequence[Term]) -> None:
         for pair in zip(ours, theirs, strict=True):
             kept, lost = map(self.leader, pair)
