@@ -163,3 +163,8 @@ def test_the_reference_evaluator_bears_an_example_out(seed):
         expected = found.new.prediction
         assert (ok, add, remove) == (expected.ok, expected.add, expected.remove)
     assert result
+
+
+def test_a_chain_of_assignments_too_long_to_solve_is_no_fault():
+    chain = "".join(f"derive d{i}(N) {{ if d{i + 1}(M), N = M + 1 }}" for i in range(400))
+    assert compared(chain, chain + rule("if d0(N), N > 500 then fails")).predictions == "undecided"

@@ -158,7 +158,7 @@ class Search:
         while spent < size or begun < _LEAST:
             aim = self._random.choice(self._aims)
             sketch = Sketch(self._studio.definitions[aim.side].vocabulary)
-            with suppress(Clash):
+            with suppress(Clash, RecursionError):  # as of hundreds of assignments in a chain
                 case = self._drawn(sketch, aim, daring * self._random.random() ** 0.5)
                 if self._studio.is_lawful(case[0]):
                     yield case
