@@ -1,25 +1,25 @@
 """One rule's story: where it came from, what supports it, what it lacks, what it shaped."""
 
-import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.beliefs import Beliefs
-from rulekit.beliefs.events import Decided, Status
+from rulekit.beliefs.events import Decided
 from rulekit.beliefs.knowledge import describe_mistakes
 from rulekit.beliefs.offers import INDUCER
+from rulekit.beliefs.storage.tape import Mapped
 from rulekit.engine.gate import Support
 from rulekit.engine.verdicts import Binding
 from rulekit.language.facts import format_value
 from rulekit.language.states import Transition
 from rulekit.language.words import count, printable
 from rulekit.report.chances import gate_advice
+from rulekit.report.corrections import Correction, corrections
+from rulekit.report.prose import listed, paragraphs, placed_decision, section, status_text
 from rulekit.report.standing import briefly, chance_of, lacks, place
-
-_SHOWN = 8  # lines of each list in the short form
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,53 +57,58 @@ class Story:
     supports: tuple[Exhibit, ...]
     counterexamples: tuple[Exhibit, ...]
     decisions: tuple[Decided, ...]
+    corrections: tuple[Correction, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        belief = self.belief
-        return belief.to_json() | {
-            "author": belief.author,
-            "versions": list(map(str, belief.versions)),
-            "lacks": lacks(belief),
-            "history": [
-                {"event": u.event, "episode": u.episode, "step": u.step, "reason": u.reason}
-                for u in belief.history
-            ],
-            "surviving_support": [exhibit.to_json() for exhibit in self.supports],
-            "support_set_aside": len(belief.spent),
-            "refutations": [exhibit.to_json() for exhibit in self.counterexamples],
-            "decisions": [
-                {
-                    "episode": decision.episode,
-                    "step": decision.step,
-                    "purpose": decision.purpose,
-                    "action": decision.action,
-                    "version": decision.rules[belief.name],
-                }
-                for decision in self.decisions
-            ],
-        }
+        belief, edits = self.belief, [each.to_json() for each in self.corrections]
+        corrected = {"corrections": edits} if edits else {}
+        return (
+            belief.to_json()
+            | {
+                "author": belief.author,
+                "versions": list(map(str, belief.versions)),
+                "lacks": lacks(belief),
+                "history": [
+                    {"event": u.event, "episode": u.episode, "step": u.step, "reason": u.reason}
+                    for u in belief.history
+                ],
+                "surviving_support": [exhibit.to_json() for exhibit in self.supports],
+                "support_set_aside": len(belief.spent),
+                "refutations": [exhibit.to_json() for exhibit in self.counterexamples],
+                "decisions": [
+                    {
+                        "episode": decision.episode,
+                        "step": decision.step,
+                        "purpose": decision.purpose,
+                        "action": decision.action,
+                        "version": decision.rules[belief.name],
+                    }
+                    for decision in self.decisions
+                ],
+            }
+            | corrected
+        )
 
     def text(self, *, full: bool = False) -> str:
         belief = self.belief
         version = f" (version {len(belief.versions)})" if len(belief.versions) > 1 else ""
-        status = "a candidate" if belief.status is Status.CANDIDATE else belief.status
-        parts = [f"{belief.name} is {status}{version}.", str(belief.rule)]
-        for heading, lines in self._sections():
-            listed = list(lines) if full else _abridged(list(lines))
-            parts.append("\n".join([heading, *(textwrap.indent(line, "  ") for line in listed)]))
-        return "\n\n".join(parts)
+        parts = [f"{belief.name} is {status_text(belief.status)}{version}.", str(belief.rule)]
+        parts += (section(heading, listed(items, full=full)) for heading, items in self._sections())
+        return paragraphs(parts)
 
     def __str__(self) -> str:
         return self.text()
 
-    def _sections(self) -> Iterator[tuple[str, Iterable[str]]]:
+    def _sections(self) -> Iterator[tuple[str, Sequence[object]]]:
         belief = self.belief
         yield self._origin(), ()
         if events := [u for u in belief.history[1:] if u.event != "refuted"]:
             yield (
                 "What became of it:",
-                (f"{place(u.episode, u.step)}: {u.event}: {briefly(u.reason)}" for u in events),
+                [f"{place(u.episode, u.step)}: {u.event}: {briefly(u.reason)}" for u in events],
             )
+        if self.corrections:
+            yield "What people did to it, or to transitions with its action:", self.corrections
         if belief.successor:
             yield f"Its successor is {belief.successor}.", ()
         if (trials := belief.trials) and trials.total:
@@ -113,21 +118,15 @@ class Story:
                 repeats = count(trials.repeats, "repeat")
                 told += f" That leaves out {repeats} of an action in one state and episode."
             yield told, ()
-        yield self._support(), map(str, self.supports)
+        yield self._support(), self.supports
         if self.counterexamples:
             heading = f"It met {count(len(self.counterexamples), 'counterexample')}:"
-            yield heading, map(str, self.counterexamples)
+            yield heading, self.counterexamples
         if wanted := lacks(belief):
             yield f"It still lacks {wanted}.", ()
         if advice := gate_advice([belief]):
             yield advice, ()
-        yield (
-            self._influence(),
-            (
-                f"{place(d.episode, d.step)}: {printable(d.purpose)} {d.action or ''}".rstrip()
-                for d in self.decisions
-            ),
-        )
+        yield self._influence(), Mapped(placed_decision, self.decisions)
 
     def _origin(self) -> str:
         belief, birth = self.belief, self.belief.history[0]
@@ -177,11 +176,5 @@ def why(beliefs: Beliefs, name: str) -> Story:
         tuple(map(supporting, belief.evidence.supports)),
         tuple(counterexamples),
         tuple(knowledge.provenance.decisions_shaped_by(name)),
+        tuple(each for each in corrections(knowledge) if each.concerns(belief)),
     )
-
-
-def _abridged(lines: Sequence[str]) -> list[str]:
-    if len(lines) <= _SHOWN + 1:
-        return list(lines)
-    half = _SHOWN // 2
-    return [*lines[:half], f"... {len(lines) - _SHOWN:,} more ...", *lines[-half:]]
