@@ -3,17 +3,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-alfworld test-planner test-ray lint format install wheel-check clean
+.PHONY: demo test test-alfworld test-browser test-planner test-ray lint format install wheel-check clean
 
 demo: install
-	$(BIN)/rulekit demo
+	$(BIN)/rulekit demo --report demo.html
 
 test: lint
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld and not planner and not ray'
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m 'not alfworld and not browser and not planner and not ray'
 
 # Plays the games in $RULEKIT_TEST_DATA/alfworld/games.tar.xz, and skips them if it is not there.
 test-alfworld: .venv/installed-alfworld
 	$(BIN)/pytest -q -rs -m alfworld
+
+# Opens the HTML report in the Chromium on PATH.
+test-browser: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev-browser]'
+	$(BIN)/pytest -q -rs -m browser
 
 # Has Fast Downward solve problems with exported PDDL.
 test-planner: install
@@ -39,7 +44,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "rulekit needs Python 3.11 or later; name one with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[llm,mcp,dev]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[llm,lsp,mcp,dev]'
 	touch $@
 
 # Two of the extra's packages compile from source, which takes minutes and needs gcc and g++.
@@ -53,7 +58,8 @@ wheel-check: install
 	$(BIN)/python -m build --outdir "$$scratch" . > "$$scratch/build.log" 2>&1 || { cat "$$scratch/build.log"; exit 1; }; \
 	$(PYTHON) -m venv "$$scratch/venv"; \
 	"$$scratch/venv/bin/python" -m pip install --quiet --disable-pip-version-check -c constraints.txt "$$scratch"/*.whl; \
-	cd "$$scratch"; venv/bin/rulekit demo > demo.txt; tail -n 14 demo.txt; grep -q 'succeeded by' demo.txt
+	cd "$$scratch"; venv/bin/rulekit demo --report demo.html > demo.txt; tail -n 14 demo.txt; \
+	grep -q 'succeeded by' demo.txt; grep -q '<script' demo.html
 
 clean:
-	rm -rf .venv build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache .hypothesis
+	rm -rf .venv demo.html build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache .hypothesis

@@ -1,62 +1,17 @@
 """From a command line to its subcommand, and from whatever goes wrong to an exit code."""
 
-import argparse
 import io
 import os
 import re
 import sys
 from contextlib import suppress
-from typing import NoReturn
 
-from rulekit.cli import (
-    audit,
-    check,
-    compare,
-    demo,
-    export,
-    extract,
-    facts,
-    import_,
-    learn,
-    ledger,
-    mcp,
-    pack,
-    predict,
-    propose,
-    run,
-    sweep,
-    templates,
-    why,
-)
+from rulekit.cli.commands import parsers
 from rulekit.cli.output import note, warnings_noted
 from rulekit.errors import InputError, RulekitError
 from rulekit.language.diagnostics import RuleError, nearest
 from rulekit.language.words import printable
 
-_COMMANDS = {
-    module.__name__.rpartition(".")[2].rstrip("_"): module
-    for module in (
-        check,
-        audit,
-        learn,
-        predict,
-        import_,
-        facts,
-        why,
-        ledger,
-        pack,
-        export,
-        mcp,
-        run,
-        sweep,
-        compare,
-        extract,
-        templates,
-        propose,
-        demo,
-    )
-}
-_EXIT_CODES = "exit codes: 0 fine, 1 the answer is no, 2 bad input or usage, 3 the run failed"
 _SHOWN = 10  # errors in a rules file, outside `check`
 
 
@@ -86,7 +41,7 @@ def dispatch(argv: list[str]) -> int:
 
 
 def _run(argv: list[str]) -> int:
-    parser, commands = _parsers()
+    parser, commands = parsers()
     try:
         if not argv:
             note(parser.format_help().rstrip())
@@ -137,39 +92,3 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError):
         return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
     return f"a fault in rulekit: {type(error).__name__}: {error}; RULEKIT_TRACEBACK=1 shows where"
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(printable(message))
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(f"rulekit {version('rulekit-beliefs')}")
-        parser.exit()
-
-
-def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
-    parser = _Parser(
-        prog="rulekit",
-        description="Rules about an environment, which only evidence can commit.",
-        epilog=_EXIT_CODES,
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in _COMMANDS.items():
-        # An abbreviation that works today would break when a later release adds an option.
-        command = commands.add_parser(
-            name,
-            help=module.__doc__,
-            description=module.__doc__,
-            epilog=_EXIT_CODES,
-            allow_abbrev=False,
-        )
-        module.configure(command)
-        command.add_argument("--json", action="store_true", help="print one JSON document")
-        command.set_defaults(command=module)
-    return parser, commands.choices
