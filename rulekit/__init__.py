@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rulekit.errors import InputError as InputError
     from rulekit.errors import RulekitError as RulekitError
     from rulekit.errors import RunError as RunError
+    from rulekit.exchange.diff import diff as diff
     from rulekit.exchange.export import export as export
     from rulekit.exchange.importing import import_logs as import_logs
     from rulekit.exchange.logs import read_log as read_log
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from rulekit.language.states import Transition as Transition
     from rulekit.loop.world import Observation as Observation
     from rulekit.loop.world import World as World
+    from rulekit.report.page.writing import html_report as html_report
     from rulekit.report.story import why as why
     from rulekit.report.summary import summarise as summarise
     from rulekit.worlds.streams import run as run
@@ -54,6 +56,7 @@ _EXPORTS = {
     "engine.gate": ["Gate"],
     "engine.prediction": ["Prediction", "predict"],
     "errors": ["InputError", "RulekitError", "RunError"],
+    "exchange.diff": ["diff"],
     "exchange.export": ["export"],
     "exchange.importing": ["import_logs"],
     "exchange.logs": ["read_log"],
@@ -67,6 +70,7 @@ _EXPORTS = {
     "language.situation": ["Situation"],
     "language.states": ["State", "Transition"],
     "loop.world": ["Observation", "World"],
+    "report.page.writing": ["html_report"],
     "report.story": ["why"],
     "report.summary": ["summarise"],
     "worlds.streams": ["run"],

@@ -12,8 +12,7 @@ from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.lifecycle import begin, retire, versions_to_check
 from rulekit.engine.verdicts import Finding, judge
 from rulekit.errors import InputError
-from rulekit.language.diagnostics import did_you_mean
-from rulekit.language.facts import excerpt
+from rulekit.language.episodes import episode_meant, no_such_step
 from rulekit.language.program import Program
 from rulekit.language.words import count
 
@@ -28,14 +27,11 @@ def signed(author: str, reason: str) -> tuple[str, str, str]:
 
 def locate(knowledge: Knowledge, episode: str | int, steps: Collection[int]) -> tuple[int, ...]:
     """The positions of these steps of an episode. Raises `InputError` if one is not there."""
-    if (last := knowledge.latest.positions.get(str(episode))) is None:
-        hint = did_you_mean(str(episode), knowledge.latest, "`rulekit why` names its episodes")
-        raise InputError(f"the ledger has no episode {excerpt(str(episode))}; {hint}")
-    recorded = zip(range(last + 1), knowledge.recorded, strict=False)
-    found = {at: step.step for at, step in recorded if str(step.episode) == str(episode)}
+    name = episode_meant(str(episode), knowledge.latest)
+    recorded = zip(range(knowledge.latest.positions[name] + 1), knowledge.recorded, strict=False)
+    found = {at: step.step for at, step in recorded if str(step.episode) == name}
     if missing := set(steps).difference(found.values()):
-        there = f"its steps run from {min(found.values())} to {max(found.values())}"
-        raise InputError(f"episode {episode} has no transition at step {min(missing)}; {there}")
+        raise no_such_step(name, min(missing), list(found.values()))
     return tuple(at for at, step in found.items() if step in steps)
 
 

@@ -55,6 +55,11 @@ class Store:
             self.close()
             raise
 
+    @property
+    def ledger(self) -> Ledger:
+        """For reading records. All writing goes through `writing`."""
+        return self._ledger
+
     @contextmanager
     def writing(self) -> Iterator[Knowledge]:
         """One transaction, or a part of the one that is open. A failure undoes it all."""

@@ -83,18 +83,18 @@ def reinstate(args: argparse.Namespace) -> int:
 def edits(args: argparse.Namespace) -> int:
     """List what people have added, retired, struck and reinstated."""
     from rulekit.beliefs.store import Store
-    from rulekit.report.edits import described
+    from rulekit.report.corrections import corrections
 
     store = Store(args.ledger, learn=False, gate=None, create=False, migrate=False)
     try:
-        found = [described(store.knowledge, edit) for edit in store.knowledge.edits]
+        found = corrections(store.knowledge)
     finally:
         store.close()
     if args.json:
         print_json({"edits": [each.to_json() for each in found]})
     elif found:
         for each in found:
-            say(f"{each.edit.time}  {printable(f'{each.edit.author} {each}')}")
+            say(f"{each.edit.time}  {printable(f'{each.edit.author} {each.deed}')}")
             say(f"  {printable(each.edit.reason)}")
     else:
         say("Nobody has edited this ledger.")
@@ -104,7 +104,7 @@ def edits(args: argparse.Namespace) -> int:
 def _edit(args: argparse.Namespace, change: Callable[["Beliefs", str], None]) -> int:
     """Make a change, whole or not at all, and tell what became of the rules that it touched."""
     from rulekit.beliefs.beliefs import Beliefs
-    from rulekit.report.edits import described
+    from rulekit.report.corrections import Correction
 
     author = _author(args)
     with Beliefs(args.ledger, learn=False, create=False) as beliefs:
@@ -112,23 +112,22 @@ def _edit(args: argparse.Namespace, change: Callable[["Beliefs", str], None]) ->
             former = {belief.name: belief.status for belief in beliefs}
             edits, updates = len(knowledge.edits), len(knowledge.updates)
             change(beliefs, author)
-        done = [described(knowledge, edit) for edit in knowledge.edits[edits:]]
+        done = [Correction.of(edit, knowledge) for edit in knowledge.edits[edits:]]
         names = dict.fromkeys(update.rule.name for update in knowledge.updates[updates:])
         touched = [beliefs[name] for name in names]
         if args.json:
             rules = [belief.to_json() | {"was": former.get(belief.name)} for belief in touched]
             print_json({"edits": [each.to_json() for each in done], "rules": rules})
             return 0
-        say(
-            "\n".join(f"{author} {each}." for each in done) or "The ledger has all of that already."
-        )
+        deeds = (printable(f"{author} {each.deed}.") for each in done)
+        say("\n".join(deeds) or "The ledger has all of that already.")
         for belief in touched:
             if former.get(belief.name, belief.status) is not belief.status:
                 say(f"{belief.name} was {former[belief.name]}, and is now {belief.status}.")
         if touched:
             say("")
             print_beliefs(touched)
-        elif done and done[0].steps:
+        elif done and done[0].transitions:
             say("No rule's evidence changes.")
     return 0
 

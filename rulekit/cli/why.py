@@ -8,6 +8,7 @@ from rulekit.cli.arguments import ledger_file
 from rulekit.cli.output import note, note_gate_advice, print_json, say
 from rulekit.cli.tables import print_beliefs, print_table
 from rulekit.errors import InputError
+from rulekit.language.episodes import could_mean, episode_meant, no_such_step
 from rulekit.language.facts import Fact
 from rulekit.language.states import State
 from rulekit.language.words import count
@@ -100,12 +101,12 @@ def _list_rules(args: argparse.Namespace, beliefs: "Beliefs") -> None:
 
     edits = corrections(beliefs.store.knowledge)
     if args.json:
-        corrected = {"corrections": [edit.to_json() for edit in edits]} if edits else {}
+        corrected = {"edits": [edit.to_json() for edit in edits]} if edits else {}
         print_json({"rules": [belief.to_json() for belief in beliefs]} | corrected)
     else:
         print_beliefs(beliefs) if list(beliefs) else say("The ledger has no rules.")
         if edits:
-            say(section(f"\n{count(len(edits), 'correction')}:", listed(edits, full=args.all)))
+            say(section(f"\n{count(len(edits), 'edit')}:", listed(edits, full=args.all)))
     note_gate_advice(beliefs, beliefs)
 
 
@@ -170,19 +171,17 @@ def _predict(args: argparse.Namespace, action: Fact | None) -> None:
 def _row(args: argparse.Namespace) -> "Transition":
     from rulekit.exchange.inheritance import Resolver
     from rulekit.exchange.logs import Logs
-    from rulekit.report.archive import no_such_episode, no_such_step
 
-    episodes: dict[str, None] = {}
-    numbers = []
+    episodes: dict[str, list[Transition]] = {}
     for row in map(Resolver(), Logs([args.log], {}, outcomes=False, once=True)):
-        episodes[str(row.episode)] = None
-        if str(row.episode) == args.episode:
-            if row.step == args.step:
-                return row
-            numbers.append(row.step)
-    if numbers:
-        raise no_such_step(args.episode, args.step, numbers)
-    raise no_such_episode("the log", args.episode, episodes)
+        if (str(row.episode), row.step) == (args.episode, args.step):
+            return row
+        kept = episodes.setdefault(str(row.episode), [])
+        kept += [row] * could_mean(args.episode, str(row.episode))
+    rows = episodes[name := episode_meant(args.episode, episodes, "the log")]
+    if found := next((row for row in rows if row.step == args.step), None):
+        return found
+    raise no_such_step(name, args.step, [row.step for row in rows])
 
 
 def _state(given: list[str]) -> State:

@@ -7,10 +7,8 @@ from rulekit.editor.documents import Document
 from rulekit.editor.glossary import MEANINGS
 from rulekit.editor.names import Definition, definitions, labelled, type_of, uses
 from rulekit.editor.scanning import Role, Word
-from rulekit.exchange.export import markdown
-from rulekit.exchange.export.blocks import Block
+from rulekit.exchange.export.markdown import sentences
 from rulekit.exchange.export.phrases import code, prose
-from rulekit.exchange.export.source import Source
 from rulekit.language.program import Program
 from rulekit.language.words import count
 
@@ -26,7 +24,7 @@ def explain(document: Document, word: Word) -> str:
         return f"{code(word.text)} is {f'of type {code(kind)}' if kind else 'a variable'}."
     if word.role is Role.LABEL:
         blocks = labelled(document.program, word)[:_MOST_DEFINITIONS]
-        parts = (part for block in blocks for part in (prose(block.description), _in_words(block)))
+        parts = (part for block in blocks for part in (prose(block.description), sentences(block)))
         return "\n\n".join(filter(None, parts))
     if defined := definitions(document.program, word.text, word.role):
         return _describe(defined)
@@ -46,13 +44,6 @@ def _describe(defined: list[Definition]) -> str:
 def _shown(definition: Definition) -> Iterable[str]:
     text = f"```rules\n{replace(definition, description='')}\n```"
     return filter(None, (text, prose(definition.description)))
-
-
-def _in_words(block: Block) -> str:
-    """The block's own line in an export to Markdown, without its bullet and its name."""
-    alone = Program.of([replace(block, description="")])
-    line = markdown.write(Source("", alone)).text.splitlines()[-1]
-    return line.removeprefix("- ").rpartition(".")[0] + "."
 
 
 def _undeclared(program: Program, word: Word) -> str:

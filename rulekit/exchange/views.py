@@ -8,6 +8,7 @@ from rulekit.errors import InputError
 from rulekit.exchange.inheritance import Resolver
 from rulekit.exchange.logs import Logs
 from rulekit.language.diagnostics import did_you_mean
+from rulekit.language.episodes import no_such_step
 from rulekit.language.facts import Fact, all_about, excerpt, format_value
 from rulekit.language.history import SCOPES, TODAY
 from rulekit.language.states import Transition
@@ -78,11 +79,7 @@ def step_numbered(episode: Listing, number: int) -> Transition:
     for step in episode.steps:
         if step.step == number:
             return step
-    numbers = [step.step for step in episode.steps]
-    raise InputError(
-        f"episode {excerpt(episode.name)} has no step {number}; "
-        f"its steps go from {min(numbers)} to {max(numbers)}"
-    )
+    raise no_such_step(episode.name, number, [step.step for step in episode.steps])
 
 
 def step_json(step: Transition) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import Any, NamedTuple, get_args
 
 from rulekit.beliefs.beliefs import Beliefs
@@ -28,9 +27,7 @@ from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.ledger import FileLedger
 from rulekit.errors import InputError
 from rulekit.files import StrPath
-from rulekit.language.diagnostics import did_you_mean
-from rulekit.language.facts import excerpt
-from rulekit.language.words import printable
+from rulekit.language.episodes import episode_meant
 
 LOGGED = "logged"
 """The purpose of a decision that a log gave as `influenced_by`."""
@@ -38,8 +35,6 @@ LOGGED = "logged"
 Consequence = Judged | Proposed | Narrowed | Superseded | Moved | Succeeded
 
 _BATCH = 50_000  # records in one query
-_NAMED = 8  # episodes in a hint
-_COMPARED = 5000  # episodes, in search of one that was misspelt
 
 # `?3` and `?4` spell one episode as a string and as a number, or are null for every episode.
 _STEPS = """
@@ -125,9 +120,10 @@ class Archive:
 
     def episode(self, name: str) -> list[Step]:
         """The steps of an episode that a user named. Raises `InputError` if there is none."""
-        if steps := list(self.steps(name)):
-            return steps
-        raise no_such_episode("the ledger", name, self.knowledge.latest)
+        # One in which nothing was done has decisions alone, and `latest` does not know it.
+        return list(self.steps(name)) or list(
+            self.steps(episode_meant(name, self.knowledge.latest))
+        )
 
     def consequences(self, steps: Iterable[Step]) -> Iterator[tuple[Step, int, Consequence]]:
         """The numbered records, of then and of later, that name the transition of a step."""
@@ -177,19 +173,6 @@ class Archive:
             return decode(kind, body)
         except UNREADABLE as error:
             raise InputError(f"{self._path}: record {record} is damaged") from error
-
-
-def no_such_episode(holder: str, name: str, episodes: Iterable[str]) -> InputError:
-    names = list(islice(episodes, _COMPARED))
-    listed = ", ".join(map(printable, names[:_NAMED])) + ", ..." * (len(names) > _NAMED)
-    hint = did_you_mean(name, names, f"it has {listed or 'none'}")
-    return InputError(f"{holder} has no episode {excerpt(name)}; {hint}")
-
-
-def no_such_step(episode: str, number: int, numbers: list[int]) -> InputError:
-    first, last = min(numbers), max(numbers)
-    steps = f"its steps are from {first} to {last}" if first < last else f"its only step is {last}"
-    return InputError(f"episode {excerpt(episode)} has no step {number}; {steps}")
 
 
 def _spellings(episode: str | None) -> tuple[str | None, str | None]:

@@ -7,8 +7,7 @@ from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.events import Added, Edit, Reinstated, Struck, Withdrawn
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.language.states import Transition
-from rulekit.language.words import count, printable
-from rulekit.report.standing import place
+from rulekit.language.words import printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +27,18 @@ class Correction:
 
     @property
     def kind(self) -> str:
-        return type(self.edit).__name__.lower()
+        return "retired" if isinstance(self.edit, Withdrawn) else type(self.edit).__name__.lower()
+
+    @property
+    def deed(self) -> str:
+        """What its author did, as in `struck steps 3, 4 of episode e1`."""
+        if not self.transitions:
+            return f"{self.kind} {', '.join(self.names) or 'definitions'}"
+        first, *others = self.transitions
+        if not others:
+            return f"{self.kind} step {first.step} of episode {first.episode}, {first.action}"
+        numbers = ", ".join(str(each.step) for each in self.transitions)
+        return f"{self.kind} steps {numbers} of episode {first.episode}"
 
     def concerns(self, belief: Belief) -> bool:
         """Whether it names the rule, or a transition with the rule's action."""
@@ -42,19 +52,15 @@ class Correction:
             "reason": self.edit.reason,
             "time": self.edit.time,
             "names": list(self.names),
-            "transitions": [
+            "steps": [
                 {"episode": step.episode, "step": step.step, "action": str(step.action)}
                 for step in self.transitions
             ],
         }
 
     def __str__(self) -> str:
-        subject, edit = ", ".join(self.names) or "definitions", self.edit
-        if self.transitions:
-            first, *others = self.transitions
-            subject = f"{first.action} at {place(first.episode, first.step)}"
-            subject += f" and {count(len(others), 'other step')}" * bool(others)
-        return printable(f"{subject}: {self.kind} by {edit.author} ({edit.time}): {edit.reason}")
+        edit = self.edit
+        return printable(f"{edit.author} {self.deed} ({edit.time}): {edit.reason}")
 
 
 def corrections(knowledge: Knowledge) -> list[Correction]:

@@ -15,7 +15,7 @@ from rulekit.beliefs.belief import Belief
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.provenance import Node as Key
 from rulekit.engine.verdicts import Finding
-from rulekit.report.archive import no_such_episode
+from rulekit.language.episodes import episode_meant
 
 INFLUENCE, VERDICT = "influence", "verdict"
 
@@ -50,8 +50,8 @@ class Graph:
         beliefs = [*knowledge.beliefs.values()] if rule is None else [knowledge.belief(rule)]
         self._influence = knowledge.provenance.graph(episodes or None)
         found = {str(data["episode"]) for _, data in self._influence.nodes(data=True) if data}
-        for episode in (each for each in episodes if each not in found):
-            raise no_such_episode("the ledger", episode, knowledge.latest)
+        if meant := [episode_meant(e, knowledge.latest) for e in episodes if e not in found]:
+            self._influence = knowledge.provenance.graph([*found, *meant])
         self._verdicts: dict[int, list[tuple[str, Attributes]]] = defaultdict(list)
         for belief in beliefs:
             for position, verdict in _verdicts(belief):

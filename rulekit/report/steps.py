@@ -9,12 +9,13 @@ from rulekit.beliefs.events import Decided, Reinstated, Struck
 from rulekit.engine.prediction import Case
 from rulekit.engine.verdicts import Finding
 from rulekit.errors import InputError
+from rulekit.language.episodes import no_such_step
 from rulekit.language.facts import EVERYTHING, Fact
 from rulekit.language.states import State, Transition
 from rulekit.language.words import count, printable
 from rulekit.report.accounts import Account, Roster
 from rulekit.report.aftermath import AT_THE_TIME, Impact, aftermath
-from rulekit.report.archive import Archive, Choice, Step, no_such_step
+from rulekit.report.archive import Archive, Choice, Step
 from rulekit.report.calls import call_of, could_be_call, spelt_out
 from rulekit.report.corrections import Correction
 from rulekit.report.outlook import Outlook, outcome_text
@@ -65,7 +66,7 @@ class StepStory:
     def __init__(self, archive: Archive, episode: str, number: int) -> None:
         steps = archive.episode(episode)
         if not (places := [i for i, step in enumerate(steps) if step.number == number]):
-            raise no_such_step(episode, number, [step.number for step in steps])
+            raise no_such_step(str(steps[0].episode), number, [step.number for step in steps])
         self._archive, self.step, self.namesakes = archive, steps[places[-1]], len(places) - 1
         self.roster = Roster.at(archive, self.step.moment)
         self.transition = _transition(archive, self.step)
@@ -122,7 +123,7 @@ class StepStory:
             "episode": self.step.episode,
             "step": self.step.number,
             "struck": self.is_struck,
-            "corrections": [correction.to_json() for correction in self.corrections],
+            "edits": [correction.to_json() for correction in self.corrections],
         }
 
     def to_json(self) -> dict[str, Any]:

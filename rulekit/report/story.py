@@ -61,33 +61,29 @@ class Story:
 
     def to_json(self) -> dict[str, Any]:
         belief, edits = self.belief, [each.to_json() for each in self.corrections]
-        corrected = {"corrections": edits} if edits else {}
-        return (
-            belief.to_json()
-            | {
-                "author": belief.author,
-                "versions": list(map(str, belief.versions)),
-                "lacks": lacks(belief),
-                "history": [
-                    {"event": u.event, "episode": u.episode, "step": u.step, "reason": u.reason}
-                    for u in belief.history
-                ],
-                "surviving_support": [exhibit.to_json() for exhibit in self.supports],
-                "support_set_aside": len(belief.spent),
-                "refutations": [exhibit.to_json() for exhibit in self.counterexamples],
-                "decisions": [
-                    {
-                        "episode": decision.episode,
-                        "step": decision.step,
-                        "purpose": decision.purpose,
-                        "action": decision.action,
-                        "version": decision.rules[belief.name],
-                    }
-                    for decision in self.decisions
-                ],
-            }
-            | corrected
-        )
+        return belief.to_json() | {
+            "author": belief.author,
+            "versions": list(map(str, belief.versions)),
+            "lacks": lacks(belief),
+            "history": [
+                {"event": u.event, "episode": u.episode, "step": u.step, "reason": u.reason}
+                for u in belief.history
+            ],
+            "surviving_support": [exhibit.to_json() for exhibit in self.supports],
+            "support_set_aside": len(belief.spent),
+            "refutations": [exhibit.to_json() for exhibit in self.counterexamples],
+            "decisions": [
+                {
+                    "episode": decision.episode,
+                    "step": decision.step,
+                    "purpose": decision.purpose,
+                    "action": decision.action,
+                    "version": decision.rules[belief.name],
+                }
+                for decision in self.decisions
+            ],
+            **({"edits": edits} if edits else {}),
+        }
 
     def text(self, *, full: bool = False) -> str:
         belief = self.belief

@@ -192,7 +192,7 @@ def test_a_policy_is_added_and_retired_on_record(tmp_path):
     ("edit", "message"),
     [
         (lambda b: b.strike("e9", 0, **BY), "no episode `e9`"),
-        (lambda b: b.strike("e1", 0, 4, **BY), "no transition at step 4"),
+        (lambda b: b.strike("e1", 0, 4, **BY), "has no step 4"),
         (lambda b: b.strike("e1", **BY), "at least one step"),
         (lambda b: b.strike("e0", 0, **BY), "step 0 of episode e0 is struck already"),
         (lambda b: b.reinstate("e1", 0, **BY), "is not struck"),

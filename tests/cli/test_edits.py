@@ -67,7 +67,7 @@ def test_edits_are_listed_with_who_and_why(rulekit):
         ("retire l hands_full hand_ful --reason x", "did you mean `hands_full`"),
         ("retire l kick_opens_door --reason x", "retired already"),
         ("retire nothing hands_full --reason x", "no such ledger"),
-        ("strike l --episode e1 --step 0 --step 9 --reason x", "its steps run from 0 to 6"),
+        ("strike l --episode e1 --step 0 --step 9 --reason x", "its steps go from 0 to 6"),
         ("add l doors.jsonl --reason x", "this is JSON"),
     ],
 )

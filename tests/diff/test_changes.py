@@ -133,7 +133,7 @@ def test_every_kind_of_change_is_listed():
         ("changed derive d/1: wider", "differ"),
         ("changed goal g: narrower", "same"),
         ("renamed goal h -> i", "same"),
-        ("changed policy ban: narrower", "differ"),
+        ("changed policy ban: forbids less", "differ"),
         ("added policy more", "differ"),
         ("removed rule gone", "differ"),
         ("renamed rule first -> second", "same"),

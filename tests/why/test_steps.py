@@ -160,7 +160,7 @@ def test_a_struck_step_keeps_what_happened_at_the_time(live, rulekit):
         correct("e2", 0, author="ann", reason="glare")
     step = rulekit("why live.ledger --episode e2 --step 0 --json").json
     assert step["struck"]
-    assert [each["kind"] for each in step["corrections"]] == ["struck", "reinstated", "struck"]
+    assert [each["kind"] for each in step["edits"]] == ["struck", "reinstated", "struck"]
     assert events(step) == [
         ("opens", "counterexample", "at the time"),
         ("opens", "narrowed", "at the time"),
@@ -168,7 +168,7 @@ def test_a_struck_step_keeps_what_happened_at_the_time(live, rulekit):
     ]
     for question in ("", "opens", "--episode e2 --step 0"):
         assert (
-            "push(d2) at episode e2, step 0: struck by ann"
+            "ann struck step 0 of episode e2, push(d2)"
             in rulekit(f"why live.ledger {question}").out
         )
 
@@ -177,7 +177,7 @@ def test_a_retirement_by_a_person_is_not_the_last_steps_doing(live, rulekit):
     live.retire("opens", author="bo", reason="obsolete")
     step = rulekit("why live.ledger --episode e1 --step 0 --json").json
     assert [event for _, event, _ in events(step)] == ["support", "committed"]
-    assert rulekit("why live.ledger opens --json").json["corrections"][0]["author"] == "bo"
+    assert rulekit("why live.ledger opens --json").json["edits"][0]["author"] == "bo"
 
 
 def test_a_run_is_told_by_what_the_agent_knew(rulekit):
@@ -222,7 +222,7 @@ def test_a_step_number_that_was_used_twice(live, rulekit):
     [
         ("--episode e11", "no episode `e11`; did you mean `e1`?"),
         ("--episode monday", "it has e1, e2, e3, e4, e5"),
-        ("--episode e1 --step 9", "has no step 9; its steps are from 0 to 6"),
+        ("--episode e1 --step 9", "has no step 9; its steps go from 0 to 6"),
         ("hands_ful --episode e1 --step 0", "did you mean `hands_full`?"),
         ("hands_ful --fallen", "did you mean `hands_full`?"),
         ("--step 1", "--step needs --episode"),
@@ -234,10 +234,35 @@ def test_a_step_number_that_was_used_twice(live, rulekit):
         ("--action Go", "`Go` is not a fact"),
         ("--action go --given at(a", "`at(a` is not a fact"),
         ("--log doors.jsonl --episode e9 --step 0", "the log has no episode `e9`"),
-        ("--log doors.jsonl --episode e3 --step 5", "its steps are from 0 to 2"),
+        ("--log doors.jsonl --episode e3 --step 5", "its steps go from 0 to 2"),
     ],
 )
 def test_a_bad_question(doors, line, message):
     result = doors(line)
     assert (result.code, result.out) == (2, "")
     assert message in result.err
+
+
+@pytest.mark.parametrize("name", ["chat-7", "f00d", "chat-7-f00d"])
+def test_the_start_or_the_end_of_a_name_will_do(live, rulekit, name):
+    for episode in ("chat-7-f00d", "chat-70-beef"):
+        live.episode(episode, []).record("push(x)", ["open(x)"])
+    assert rulekit("why live.ledger --json --episode", name).json["episode"] == "chat-7-f00d"
+    assert "episode chat-7-f00d" in rulekit("graph live.ledger --to dot --episode", name).out
+    struck = rulekit("ledger strike live.ledger --step 0 --reason blurred --episode", name)
+    assert "struck step 0 of episode chat-7-f00d" in struck.out
+
+
+def test_a_name_that_could_mean_two_episodes_strikes_neither(live, rulekit):
+    for episode in ("chat-1", "chat-2"):
+        live.episode(episode, []).record("push(x)", ["open(x)"])
+    result = rulekit("ledger strike live.ledger --step 0 --reason blurred --episode chat")
+    assert (result.code, result.err) == (2, "error: `chat` could mean 2 episodes: chat-1, chat-2\n")
+    assert rulekit("ledger edits live.ledger --json").json["edits"] == []
+
+
+def test_a_row_of_a_log_by_the_start_of_its_episode(rulekit, write):
+    row = '{"episode": "chat-%s", "before": [], "action": "take(key_%s)"}\n'
+    write("chats.jsonl", row % ("10-a", 1) + row % ("1-b", 2))
+    found = rulekit("why doors.rules --log chats.jsonl --episode chat-1 --step 0 --json").json
+    assert (found["episode"], found["action"]) == ("chat-1-b", "take(key_2)")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from rulekit.exchange.diff.bearing import Scope
 from rulekit.exchange.diff.changes import Change, Diff, Predictions
 from rulekit.exchange.diff.edits import Entry
 from rulekit.exchange.diff.examples import Example
@@ -21,6 +22,7 @@ _RIGHT = {
     Verdict.NEITHER: "neither was right",
     Verdict.UNTOLD: "nothing shows which was right",
 }
+_FORBIDS = {Scope.NARROWER: "forbids less", Scope.WIDER: "forbids more"}
 _PREDICTIONS = {
     Predictions.DIFFER: "The two predict differently.",
     Predictions.SAME: "Proved: the two predict the same.",
@@ -32,7 +34,9 @@ def heading(change: Change) -> str:
     """Such as `changed rule key_opens_door: narrower, committed -> demoted`."""
     edit = change.edit
     first, last = edit.entries[0], edit.entries[-1]
-    notes: list[str] = [change.scope] if change.scope else []
+    notes: list[str] = []
+    if change.scope:
+        notes.append(_FORBIDS[change.scope] if change.kind == "policy" else change.scope)
     if edit.changes_chance:
         notes.append(f"chance {first.chance or 'certain'} -> {last.chance or 'certain'}")
     if edit.changes_status:
@@ -131,5 +135,6 @@ def _tally(tally: Tally) -> str:
     total = count(tally.transitions, "real transition")
     if not tally.disagreements:
         return f"They disagree on none of {total}."
-    rights = (f"{_RIGHT[each]} on {tally.right[each]:,}" for each in Verdict if tally.right[each])
+    told = _RIGHT | {Verdict.UNTOLD: "nothing settles it"}
+    rights = (f"{told[each]} on {tally.right[each]:,}" for each in Verdict if tally.right[each])
     return f"They disagree on {tally.disagreements:,} of {total}: {', '.join(rights)}."

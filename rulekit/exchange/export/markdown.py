@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 
-from rulekit.exchange.export.blocks import blocks_of, conditions_of
+from rulekit.exchange.export.blocks import Block, blocks_of, conditions_of
 from rulekit.exchange.export.phrases import Phrases, code, is_call, listing, prose
 from rulekit.exchange.export.result import Export
 from rulekit.exchange.export.source import Source
@@ -28,14 +28,16 @@ def write(source: Source) -> Export:
     program = source.program
     by_action = defaultdict(list)
     for rule in sorted(program.rules, key=lambda rule: (rule.action.name, not rule.can_veto)):
-        by_action[rule.action.name].append(_rule(rule, source.evidence(rule.name)))
+        by_action[rule.action.name].append(
+            _block(rule, code(rule.name), source.evidence(rule.name))
+        )
     vocabulary = program.vocabulary
     sections = {
-        "Policies: never break these": map(_policy, program.policies),
+        "Policies: never break these": (_block(p, code(p.name)) for p in program.policies),
         "Risky actions": (_risk(action) for action in vocabulary.actions.values() if action.marks),
         **{code(name): lines for name, lines in by_action.items()},
-        "Definitions": map(_derivation, program.derivations),
-        "Goals": map(_goal, program.goals),
+        "Definitions": map(_block, program.derivations),
+        "Goals": map(_block, program.goals),
         "Vocabulary": (_item(code(replace(x, description="")), x.description) for x in vocabulary),
     }
     parts = ["# Rules of this environment", " ".join(_legend(program))]
@@ -43,6 +45,25 @@ def write(source: Source) -> Export:
         if lines := "\n".join(items):
             parts += [f"## {heading}", lines]
     return Export("\n\n".join(filter(None, parts)) + "\n")
+
+
+def sentences(block: Block) -> str:
+    """What a block says, without its description."""
+    match block:
+        case Rule():
+            claims = (
+                f"{_action(clause)} {listing(_consequences(clause))}{Phrases(clause).proviso()}."
+                for clause in reversed(block.clauses())
+            )
+            return " ".join([*claims, *([_odds(block.chance)] if block.chance else [])])
+        case Policy():
+            ban = block.as_rule()
+            verb = "call" if is_call(ban.action) else "do"
+            return f"Never {verb} {_action(ban)}{Phrases(ban).proviso()}."
+        case Derivation():
+            return f"{code(block.head)} holds{Phrases(block).proviso()}."
+        case Goal():
+            return f"{code(block.name)} is reached{Phrases(block).proviso()}."
 
 
 def _legend(program: Program) -> Iterator[str]:
@@ -65,18 +86,13 @@ def _legend(program: Program) -> Iterator[str]:
         yield "An argument declared `one` has one value at a time: a new one replaces the old."
 
 
-def _item(sentences: str, description: str, *remarks: str) -> str:
+def _item(text: str, description: str, *remarks: str) -> str:
     aside = f"({': '.join(filter(None, remarks))})" if remarks else ""
-    return " ".join(filter(None, ["-", sentences, prose(description).strip(), aside]))
+    return " ".join(filter(None, ["-", text, prose(description).strip(), aside]))
 
 
-def _rule(rule: Rule, evidence: str) -> str:
-    sentences = (
-        f"{_action(clause)} {listing(_consequences(clause))}{Phrases(clause).proviso()}."
-        for clause in reversed(rule.clauses())
-    )
-    odds = [_odds(rule.chance)] if rule.chance else []
-    return _item(" ".join([*sentences, *odds]), rule.description, code(rule.name), evidence)
+def _block(block: Block, *remarks: str) -> str:
+    return _item(sentences(block), block.description, *remarks)
 
 
 def _odds(chance: Chance) -> str:
@@ -92,21 +108,6 @@ def _risk(action: Declaration) -> str:
     price = "is costly" if action.cost == 1 else f"costs {format_float(action.cost)}"
     risks = ["cannot be undone"] * action.is_irreversible + [price] * bool(action.cost)
     return _item(f"{code(action.name)} {listing(risks)}.", "")
-
-
-def _policy(policy: Policy) -> str:
-    ban = policy.as_rule()
-    sentence = f"Never {'call' if is_call(ban.action) else 'do'} {_action(ban)}"
-    return _item(f"{sentence}{Phrases(ban).proviso()}.", policy.description, code(policy.name))
-
-
-def _derivation(derivation: Derivation) -> str:
-    sentence = f"{code(derivation.head)} holds{Phrases(derivation).proviso()}."
-    return _item(sentence, derivation.description)
-
-
-def _goal(goal: Goal) -> str:
-    return _item(f"{code(goal.name)} is reached{Phrases(goal).proviso()}.", goal.description)
 
 
 def _action(rule: Rule) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from rulekit.beliefs.events import Added, Edit, Reinstated, Struck, Withdrawn
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.store import Store
+from rulekit.language.episodes import episode_meant
 from rulekit.language.program import Program
-from rulekit.report.archive import no_such_episode
 from rulekit.report.page import timeline
 from rulekit.report.page.chronicle import Chronicle, Episode
 from rulekit.report.page.decisions import deliberation
@@ -59,11 +59,8 @@ def contents(store: Store, *, room: int | None, episodes: Iterable[str | int]) -
 
 def _named(chronicle: Chronicle, names: Iterable[str | int]) -> list[Episode]:
     known = {episode.name: episode for episode in chronicle.episodes}
-    wanted = list(map(str, [names] if isinstance(names, str | int) else names))
-    for name in wanted:
-        if name not in known:
-            raise no_such_episode("the ledger", name, known)
-    return [known[name] for name in wanted]
+    wanted = [names] if isinstance(names, str | int) else names
+    return [known[episode_meant(str(name), known)] for name in wanted]
 
 
 def _ledger(knowledge: Knowledge, chronicle: Chronicle, records: Records) -> dict[str, Any]:

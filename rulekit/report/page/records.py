@@ -94,7 +94,7 @@ Records = FileRecords | MemoryRecords
 
 def records_of(store: Store) -> Records:
     """Those behind the store's knowledge. Raises `InputError` if they have been let go."""
-    ledger, knowledge = store._ledger, store.knowledge
+    ledger, knowledge = store.ledger, store.knowledge
     if isinstance(ledger, FileLedger):
         return FileRecords(ledger, knowledge.events)
     if knowledge.shelf.event:
