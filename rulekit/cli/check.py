@@ -3,20 +3,25 @@
 import argparse
 
 from rulekit.cli.output import print_json, say
-from rulekit.files import require_distinct
+from rulekit.language.folders import rules_files
 from rulekit.language.words import count
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="RULES", help="- is standard input")
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="RULES",
+        help="a file, a folder for every .rules file below it, or - for standard input",
+    )
     parser.add_argument("--strict", action="store_true", help="exit with 1 if there are warnings")
 
 
 def run(args: argparse.Namespace) -> int:
     from rulekit.language.loader import check_rules
 
-    require_distinct(args.files)
-    diagnostics = list(dict.fromkeys(found for file in args.files for found in check_rules(file)))
+    files = rules_files(args.files)
+    diagnostics = list(dict.fromkeys(found for file in files for found in check_rules(file)))
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     warnings = len(diagnostics) - errors
     if args.json:

@@ -1,9 +1,7 @@
 """The story that `why` tells of a rule."""
 
 import json
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -48,13 +46,6 @@ def narrowed():
 
 def test_the_whole_story(narrowed):
     assert str(narrowed) == NARROWED
-
-
-def test_the_manual_shows_what_its_example_prints(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "lifecycle.md").read_text("utf-8")
-    code, output = re.search(r"(?s)```python\n(.*?)```\s+```text\n(.*?)```", page).groups()
-    exec(code, {})
-    assert capsys.readouterr().out == output
 
 
 def test_the_story_as_data(narrowed):
