@@ -128,3 +128,10 @@ def test_json(rulekit, write):
     [row], [error] = document["files"], document["errors"]
     assert (row["file"], row["changed"], row["diff"][:11]) == ("a.rules", True, "--- a.rules")
     assert (error["file"], error["diagnostics"][0]["code"]) == ("bad.rules", "syntax")
+
+
+def test_check_takes_a_folder_as_fmt_does(rulekit, write):
+    Path("book").mkdir()
+    write("book/one.rules", "rule r { when take(Item) then holding(Itme) }")
+    result = rulekit("check book --json")
+    assert [each["file"] for each in result.json["diagnostics"]] == ["book/one.rules"]

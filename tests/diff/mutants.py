@@ -146,7 +146,8 @@ class _Slips:
 
     def _parts(self, name, part):
         yield from self.variants(part)
-        if name in ("conditions", "requires", "literals", "effects", "shifts"):
+        can_shrink = name in ("conditions", "requires", "effects", "shifts")
+        if can_shrink or (name == "literals" and len(part) > 1):  # no text has an empty `unless`
             yield from (_with(part, i) for i in range(len(part)))
         if name in ("conditions", "requires", "literals"):
             yield self.random.choice([self._atom(), Not(self._atom())]), *part
