@@ -22,6 +22,10 @@ def add_logs(parser: argparse.ArgumentParser) -> None:
         metavar="LOG",
         help="logs in any known format, or folders of them, in order; - is standard input",
     )
+    add_log_options(parser)
+
+
+def add_log_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading logs")
     group.add_argument(
         "--format",

@@ -2,6 +2,7 @@
 
 import argparse
 
+from rulekit.cli.arguments import add_log_options, log_options
 from rulekit.cli.output import print_json, say
 
 _STYLES = {"+": "green", "-": "red"}
@@ -17,13 +18,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="LOG",
         help="take examples from this log, and count who was right in it; may be repeated",
     )
+    add_log_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from rulekit.exchange.diff import diff
     from rulekit.exchange.diff.wording import finding, heading, summary
 
-    result = diff(args.old, args.new, *args.log)
+    with log_options(args) as options:
+        result = diff(args.old, args.new, *args.log, **options)
     if args.json:
         print_json(result.to_json())
         return int(bool(result))

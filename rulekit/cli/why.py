@@ -4,7 +4,7 @@ import argparse
 import re
 from typing import TYPE_CHECKING, Any, Protocol
 
-from rulekit.cli.arguments import ledger_file
+from rulekit.cli.arguments import add_log_options, ledger_file, log_options
 from rulekit.cli.output import note, note_gate_advice, print_json, say
 from rulekit.cli.tables import print_beliefs, print_table
 from rulekit.errors import InputError
@@ -58,6 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="list the decisions that rested on a rule that has since fallen",
     )
     parser.add_argument("--all", action="store_true", help="abridge nothing")
+    add_log_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -173,11 +174,12 @@ def _row(args: argparse.Namespace) -> "Transition":
     from rulekit.exchange.logs import Logs
 
     episodes: dict[str, list[Transition]] = {}
-    for row in map(Resolver(), Logs([args.log], {}, outcomes=False, once=True)):
-        if (str(row.episode), row.step) == (args.episode, args.step):
-            return row
-        kept = episodes.setdefault(str(row.episode), [])
-        kept += [row] * could_mean(args.episode, str(row.episode))
+    with log_options(args) as options:
+        for row in map(Resolver(), Logs([args.log], options, outcomes=False, once=True)):
+            if (str(row.episode), row.step) == (args.episode, args.step):
+                return row
+            kept = episodes.setdefault(str(row.episode), [])
+            kept += [row] * could_mean(args.episode, str(row.episode))
     rows = episodes[name := episode_meant(args.episode, episodes, "the log")]
     if found := next((row for row in rows if row.step == args.step), None):
         return found

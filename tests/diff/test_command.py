@@ -90,6 +90,14 @@ def test_a_real_transition_says_who_was_right(rulekit):
     assert "new was right" in rulekit("diff doors.rules new.rules --log doors.jsonl").out
 
 
+@pytest.mark.usefixtures("_narrowed")
+def test_a_log_is_read_with_the_options_of_other_commands(rulekit, write):
+    write("torn.jsonl", Path("doors.jsonl").read_text() + "not json\n")
+    command = "diff doors.rules new.rules --log torn.jsonl"
+    assert rulekit(command).code == 2
+    assert "new was right" in rulekit(f"{command} --skip-unreadable").out
+
+
 @pytest.mark.parametrize(
     ("old", "new", "outcome", "right"),
     [

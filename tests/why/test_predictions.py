@@ -75,3 +75,12 @@ def test_another_kind_of_failure_neither_agrees_nor_differs(rulekit, write):
     )
     rows = (rulekit(f"why r.rules --log l.jsonl --episode 1 --step {n} --json") for n in range(3))
     assert [row.json["comparison"][0]["agrees"] for row in rows] == [True, None, False]
+
+
+def test_a_log_is_read_with_the_options_of_other_commands(rulekit, write):
+    write(
+        "torn.jsonl", '{"episode": 1, "action": "wait"}\nnot json\n{"episode": 2, "action": "go"}\n'
+    )
+    command = "why doors.rules --log torn.jsonl --episode 2 --step 0 --json"
+    assert rulekit(command).code == 2
+    assert rulekit(f"{command} --skip-unreadable").json["action"] == "go"
