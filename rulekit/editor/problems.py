@@ -28,6 +28,8 @@ class Problem:
         meant = _SUGGESTION.match(self.diagnostic.hint)
         if not meant or self.causes or "..." in meant[1]:  # dots stand for what was left out
             return None
+        if self.diagnostic.code == "vacuous-test":  # it underlines the result, and means the action
+            return None
         return quote(self._beside(meant[1])) if self.diagnostic.code == "import" else meant[1]
 
     def touches(self, start: int, end: int) -> bool:

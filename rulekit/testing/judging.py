@@ -83,12 +83,12 @@ def _number(shift: Shift, facts: Iterable[Fact]) -> Amount:
 def _may_change(pattern: Pattern, scene: Scene) -> bool:
     """Each rule is asked alone, since rules that contradict each other do not say "unchanged"."""
     state = scene.state
-    for applied in (each for each in scene.applied if each.rule.is_likely):
-        said = scene.alone(applied.rule)
+    for applied in scene.speakers:
+        said, claims = scene.alone(applied.rule), scene.entailed(applied.claims)
         if (
             any(state.truth(fact) is not True for fact in _matches(pattern, said.add))
             or any(state.truth(fact) is not False for fact in _matches(pattern, said.remove))
-            or any(_reaches_unlisted(claim, pattern, state, said) for claim in applied.claims)
+            or any(_reaches_unlisted(claim, pattern, state, said) for claim in claims)
         ):
             return True
     return False

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from rulekit.engine.compiler import with_implied
 from rulekit.engine.policies import violations
 from rulekit.engine.prediction import Prediction, predict
 from rulekit.language.conditions import Atom, Condition, Variable, join
@@ -55,9 +56,13 @@ class Scene:
         return [each for each in found if each.claims]
 
     @cached_property
+    def speakers(self) -> list[Applied]:
+        """The rules that have a say in the prediction."""
+        return [each for each in self.applied if each.rule.is_likely]
+
+    @cached_property
     def claims(self) -> list[Claim]:
-        """What the rules that have a say in the prediction claim."""
-        return [claim for each in self.applied if each.rule.is_likely for claim in each.claims]
+        return [claim for each in self.speakers for claim in each.claims]
 
     @cached_property
     def forbidding(self) -> list[Policy]:
@@ -69,9 +74,16 @@ class Scene:
         return [*self.prediction.stopped, *(v.policy.name for v in self._violations if v.stopped)]
 
     def left(self, atom: Atom) -> list[Fact]:
-        """The matches that are true after the predicted changes."""
-        after = (self.state.true - self.prediction.remove) | self.prediction.add
+        """The matches that stay true, and those that some rule adds, even against another."""
+        added = (fact for each in self.speakers for fact in self.alone(each.rule).add)
+        after = (self.state.true - self.prediction.remove).union(added)
         return list(filter(pattern_of(atom).overlaps, after))
+
+    def entailed(self, claims: Sequence[Claim]) -> Iterator[Claim]:
+        """The claims, and that a single-valued fluent loses its other values."""
+        vocabulary = self.program.vocabulary
+        yield from (claim for claim in claims if not isinstance(claim, Effect))
+        yield from with_implied(vocabulary, (each for each in claims if isinstance(each, Effect)))
 
     def alone(self, rule: Rule) -> Prediction:
         """What one rule would predict, with no other to contradict it."""

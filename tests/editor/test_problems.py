@@ -31,6 +31,12 @@ def test_a_hint_that_is_only_advice_is_no_fix():
     assert problem.fix is None
 
 
+def test_a_hint_about_the_action_does_not_replace_the_expectation():
+    text = "rule r { when take(X) then holding(X) } test t { when tkae(a) expect nothing }"
+    [problem] = problems(Document(text))
+    assert (problem.diagnostic.hint, problem.fix) == ("did you mean `take`?", None)
+
+
 def test_problems_in_other_files_stand_at_the_import_that_leads_to_them(tmp_path):
     (tmp_path / "sound.rules").write_text("type thing")
     (tmp_path / "near.rules").write_text('import "far.rules"')

@@ -85,6 +85,20 @@ def test_expectations(run, scene, met, unmet):
     assert dict(zip(wanted, (result.passed for result in results), strict=True)) == wanted
 
 
+def test_a_sweep_is_not_met_while_another_rule_adds_a_match(run):
+    rules = "rule a { when go(X) then not p(_) } rule b { when go(X) if q(X) then p(X) }"
+    bodies = "when go(x) expect not p(_)", "given q(x) when go(x) expect not p(_)"
+    assert [result.passed for result in run(*bodies, rules=rules).results] == [True, False]
+
+
+def test_a_new_value_may_change_the_unknown_ones_of_a_single_valued_fluent(run):
+    rules = "fluent at(one any) rule go { when go(X) then at(X) }"
+    bodies = (
+        f"given {given} when go(a) expect at(b) unchanged" for given in ("at(c)", "unknown at(_)")
+    )
+    assert [result.passed for result in run(*bodies, rules=rules).results] == [True, False]
+
+
 def test_a_failure_in_full(run):
     [result] = run(f"{PAY}\nexpect succeeds,\nfails").results
     assert str(result) == (
