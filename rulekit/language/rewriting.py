@@ -54,6 +54,7 @@ class Rewrite:
 
     def _diff(self) -> Iterator[str]:
         name = display_name(self.path)
+        name += "\t" * (" " in name)  # or `patch` takes a space for the end of the name
         for line in unified_diff(_LINE.findall(self.old), _LINE.findall(self.new), name, name):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 

@@ -40,6 +40,7 @@ _SHAPES = {
     "import": 'an import reads: import "FILE"',
 }
 _WORD = re.compile(r'#[^\n]*+|"(?:[^"\\\n]|\\.)*+"?|\w++(?:\.\w++)*+|[^\s\ufeff]')
+_NEGATED_GROUP = re.compile(r"\bnot\s*\(\s*\w+$")
 
 # Habits from other languages, by the text at which the parser stopped.
 _HINTS = {
@@ -49,6 +50,7 @@ _HINTS = {
     **dict.fromkeys((".", ";", ":"), "lines need no punctuation; remove it"),
     **dict.fromkeys(("/", "%"), "a comment starts with `#`"),
     **dict.fromkeys("'\u2018\u2019\u201c\u201d", 'strings take straight double quotes: "..."'),
+    "else": "write a second rule; to say that the action fails otherwise, use `requires`",
     "-": "a name cannot contain `-`; use `_`, or double quotes for a value",
     "`": "remove the code fence, or the backticks",
     "?": "a variable starts with a capital letter",
@@ -98,6 +100,8 @@ def explain(failure: UnexpectedInput, item: Span) -> Diagnostic:
         hint = "close the block with `}`" if "RBRACE" in accepted else _unfinished(accepted, shape)
         return error("syntax", previous, f"expected {wanted} after {excerpt(previous.text)}", hint)
     message = f"expected {wanted}, found {excerpt(found.text)}"
+    if found.text == "(" and _NEGATED_GROUP.search(item.text, max(0, position - 200), position):
+        return error("syntax", found, message, "`not` takes one fact; for several, use `unless`")
     hint = (
         _test_hint(first.text, earlier.text, previous.text, found.text, accepted)
         or _chance_hint(first.text, earlier.text, previous.text, found.text, accepted)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from rulekit.errors import RunError
+from rulekit.language.rewriting import format_file
 
 MESSY = "rule r{when go(X) then at(X)} # é\n"
 TIDY = "rule r {\n  when   go(X)\n  then   at(X)\n}  # é\n"
@@ -135,3 +136,8 @@ def test_check_takes_a_folder_as_fmt_does(rulekit, write):
     write("book/one.rules", "rule r { when take(Item) then holding(Itme) }")
     result = rulekit("check book --json")
     assert [each["file"] for each in result.json["diagnostics"]] == ["book/one.rules"]
+
+
+def test_a_name_with_a_space_ends_in_a_tab_as_patch_wants(write):
+    write("a b.rules", MESSY)
+    assert format_file("a b.rules").diff().startswith("--- a b.rules\t\n+++ a b.rules\t\n")

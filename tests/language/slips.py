@@ -132,6 +132,20 @@ CASES = [
         "facts do not nest; join them through a variable",
     ),
     Case(
+        "rule r { when take(Item) if not (p(Item), q) then fails }",
+        "error syntax",
+        (1, 35, "("),
+        "expected `,` or `)`, found `(`",
+        "`not` takes one fact; for several, use `unless`",
+    ),
+    Case(
+        "rule r { when take(Item) then p(Item) else fails }",
+        "error syntax",
+        (1, 39, "else"),
+        "expected `,`, `then` or `}`, found `else`",
+        "write a second rule; to say that the action fails otherwise, use `requires`",
+    ),
+    Case(
         "rule r { when take(Item) then p(?x) }",
         "error syntax",
         (1, 33, "?"),
