@@ -21,6 +21,7 @@ from rulekit.loop.trust import Trust
 from rulekit.loop.world import Observation
 
 _PRECEDENTS = 100  # supports of a veto, with which a situation is compared
+_ALWAYS_SPARE = 2  # steps; without them, a short episode would never withhold a rule
 
 
 class Actor:
@@ -110,12 +111,13 @@ class Actor:
         """A test of a rule. A ration's last try goes to a candidate, not to a retest."""
         doubts, tries = self._trust.doubts(self._tested), planner.tries
         awaited = {belief.rule.action.name for belief in doubts if not belief.streak}
+        can_wait = self._has_time() or self._steps < _ALWAYS_SPARE
 
         def is_due(belief: Belief) -> bool:
             action = belief.rule.action.name
             if belief.streak:
                 return action not in tries or action not in awaited | self._retested_rations
-            if not self._trust.is_withheld(belief) or not self._has_time():
+            if not self._trust.is_withheld(belief) or not can_wait:
                 return True
             return tries[action] <= 1 if action in tries else not self._has_patience()
 

@@ -12,12 +12,12 @@ from rulekit.beliefs.beliefs import Beliefs
 from rulekit.beliefs.events import Ended, Spent
 from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.trust import Source
+from rulekit.engine.chances import read_by
 from rulekit.engine.gate import Gate
 from rulekit.errors import InputError
 from rulekit.exchange.packs import Pack
 from rulekit.exchange.packs.importing import is_unused
 from rulekit.files import StrPath, require_distinct
-from rulekit.language.facts import Fact
 from rulekit.language.program import Program
 from rulekit.llm import Model, Perceiver, Proposer, Usage
 from rulekit.llm.acting.player import Player
@@ -28,11 +28,12 @@ from rulekit.loop.agent import Agent, Outcome
 from rulekit.loop.perception import Perception
 from rulekit.loop.risk.approval import Approve
 from rulekit.loop.risk.budget import Budget
-from rulekit.loop.world import Observation, Oracle, World
+from rulekit.loop.world import Oracle, World
 from rulekit.worlds import controls
 from rulekit.worlds.controls import Control
+from rulekit.worlds.guarded import Guarded
 from rulekit.worlds.misreading import Misread
-from rulekit.worlds.recipes import Recipe, world_code
+from rulekit.worlds.recipes import Recipe
 from rulekit.worlds.results import Run
 
 Role = Literal["perceive", "propose"]
@@ -112,7 +113,7 @@ def run(
     source = loaded.build(seed + loaded.offset(split), split)
     count: int = episodes or loaded.episodes or getattr(source, "episodes", _EPISODES)
     controls.check_world(control, source)
-    world: World = _Guarded(source)
+    world: World = Guarded(source)
     if misread:
         world = Misread(world, misread, seed + loaded.offset(split))
     limits = loaded.risk.for_run(world.program.vocabulary, budget, approve)
@@ -153,6 +154,8 @@ def run(
                 watch(outcomes[-1])
             if progress:
                 progress(count, len(outcomes))
+        if not (control or actor):
+            _note_unmoved_goal(world.program, agent.beliefs)
         if save_pack is not None:
             origin = f"{loaded.path.stem}, split {split}, seed {seed}, {number} episodes"
             agent.experience.catch_up(agent.beliefs.store.knowledge)
@@ -170,23 +173,6 @@ def run(
             memory,
             purse.account(earlier) if purse.marks or limits.budget else None,
         )
-
-
-class _Guarded:
-    """The part of a world that an agent may use, with its failures reported as such."""
-
-    def __init__(self, world: World) -> None:
-        self._world = world
-        with world_code():
-            self.program = replace(world.program, rules=())
-
-    def reset(self, episode: int) -> Observation:
-        with world_code():
-            return self._world.reset(episode)
-
-    def step(self, action: Fact) -> Observation:
-        with world_code():
-            return self._world.step(action)
 
 
 def _check_actor(actor: str | None, model: object, **switches: bool) -> None:
@@ -279,3 +265,14 @@ def _last_episode(knowledge: Knowledge, stream: str, count: int) -> int:
         return last
     numbers = (n.removeprefix(stream) for home in homes for n in home if n.startswith(stream))
     return max((int(number) for number in numbers if number.isdecimal()), default=0)
+
+
+def _note_unmoved_goal(program: Program, beliefs: Beliefs) -> None:
+    wanted = read_by(program, (each for goal in program.goals for each in goal.conditions))
+    changed = {atom.signature for belief in beliefs for atom in belief.rule.affected}
+    if wanted and wanted.isdisjoint(changed):
+        _log.warning(
+            "no rule changes what the goal asks for (%s), so there was never a plan; check its "
+            "spelling, allow more steps or episodes, or start from a pack with such a rule",
+            ", ".join(sorted({f"`{name}`" for name, _ in wanted})),
+        )

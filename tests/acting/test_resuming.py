@@ -12,6 +12,7 @@ from rulekit.beliefs.migrations import MIGRATIONS
 from rulekit.cli import main
 from rulekit.llm import Model
 from rulekit.worlds import streams
+from rulekit.worlds.guarded import Guarded
 from tests.acting.players import KITCHEN, LAMPS, believes, cook, is_probe, play, records
 from tests.llm.scripted import ScriptedServer, rules
 
@@ -19,7 +20,7 @@ from tests.llm.scripted import ScriptedServer, rules
 @contextmanager
 def interrupted(after):
     """Ctrl-C, once the world has taken this many steps."""
-    steps, step = count(), streams._Guarded.step
+    steps, step = count(), Guarded.step
 
     def counted(world, action):
         if next(steps) == after:
@@ -27,7 +28,7 @@ def interrupted(after):
         return step(world, action)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(streams._Guarded, "step", counted)
+        patch.setattr(Guarded, "step", counted)
         with pytest.raises(KeyboardInterrupt):
             yield
 

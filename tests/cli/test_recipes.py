@@ -26,6 +26,20 @@ class Lamp:
             sys.exit(1)
         return Observation(State.of([Fact("lit", action.args)]), (), done=True, success=True)
 
+class Wordy(Lamp):
+    def reset(self, episode):
+        return Observation(State(), ("press(lamp)",))
+
+class Listed(Lamp):
+    def reset(self, episode):
+        return Observation(["dark"], ())
+
+class Silent(Lamp):
+    def reset(self, episode): ...
+
+class Misspelt(Lamp):
+    program = parse_rules("goal light { if lti(L) }")
+
 def needy(seed, size): ...
 """
 LAMP = 'world = "world.py:Lamp"\n'
@@ -108,3 +122,24 @@ def test_a_bad_recipe_is_exit_2(rulekit, write, folder, text, message):
     done = rulekit("run r.toml --ledger l")
     assert (done.code, done.out, folder()) == (2, "", before)
     assert message in done.err
+
+
+@pytest.mark.parametrize(
+    ("world", "told"),
+    [("Wordy", "Fact.parse(text)"), ("Listed", "State.of(facts)"), ("Silent", "not NoneType")],
+)
+def test_a_slip_in_an_observation_is_named(rulekit, write, world, told):
+    write("r.toml", f'world = "world.py:{world}"')
+    result = rulekit("run r.toml")
+    assert (result.code, told in result.err, "a fault in rulekit" in result.err) == (3, True, False)
+
+
+@pytest.mark.parametrize(("world", "is_noted"), [("Misspelt", True), ("Lamp", False)])
+def test_a_goal_that_no_rule_bears_on_is_noted(rulekit, write, world, is_noted):
+    write("r.toml", f'world = "world.py:{world}"')
+    assert ("no rule changes what the goal" in rulekit("run r.toml").err) == is_noted
+
+
+def test_rules_are_withheld_even_where_episodes_are_short(rulekit, write):
+    write("r.toml", LAMP + "[agent]\nsteps = 4\nhorizon = 4")
+    assert [rule["status"] for rule in rulekit("run r.toml --json").json["rules"]] == ["committed"]
