@@ -107,7 +107,9 @@ class Account:
         assert found
         if not found.applies:
             return f"{'might' if found.applies is None else 'does not'} apply{to}: {found}"
-        return f"applies{to}, and " + (f"says `{self.claim}`" if self.claim else "forbids it")
+        said = f"says `{self.claim}`" if self.claim else "forbids it"
+        is_rare = isinstance(self.block, Rule) and not self.block.is_likely
+        return f"applies{to}, and {said}" + ", but too seldom for a prediction" * is_rare
 
     def values(self) -> str:
         """The binding under which its conditions are shown, if it has variables."""
@@ -166,11 +168,16 @@ class Roster:
         raise InputError(f"{holder} has no rule called {excerpt(name)}; {hint}")
 
     def about(self, action: Fact) -> Iterator[str]:
-        """The names of the policies and of the rules, not retired by then, for an action."""
+        """The names of the rules for an action, less those that were retired by then."""
         for name, block in self.blocks.items():
             is_retired = name in self.then and self.then[name].status is Status.RETIRED
-            if block.action.signature == action.signature and not is_retired:
-                yield name
+            if isinstance(block, Rule) and block.action.signature == action.signature:
+                yield from () if is_retired else (name,)
+
+    def orders(self, case: Case) -> list[Account]:
+        """Of the policies for an action. One may have the name of a rule."""
+        about = (p for p in self.program.policies if p.action.signature == case[1].signature)
+        return [Account(policy.name, policy, self.program, case) for policy in about]
 
 
 def stage_json(stage: Stage | None) -> dict[str, Any] | None:

@@ -1,7 +1,7 @@
 """One prediction: the rules behind it, those that had no say, and what was observed."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -46,14 +46,23 @@ class Outlook:
 
     @cached_property
     def speakers(self) -> list[Account]:
-        return self._accounts((*self.prediction.rules, *self.policies))
+        forbidding = (order for order in self._orders if order.name in self.policies)
+        return [*self._accounts(self.prediction.rules), *forbidding]
 
     @cached_property
     def bystanders(self) -> list[Account]:
         """The others for this action: those with authority first."""
-        spoke = {account.name for account in self.speakers}
-        names = [name for name in self.roster.about(self.action) if name not in spoke]
-        return sorted(self._accounts(names), key=lambda account: not account.has_authority)
+        names = [n for n in self.roster.about(self.action) if n not in self.prediction.rules]
+        silent = [order for order in self._orders if order.name not in self.policies]
+        return sorted(silent + self._accounts(names), key=lambda each: not each.has_authority)
+
+    @cached_property
+    def overruled(self) -> list[str]:
+        """What some rule would predict alone, and a conflict keeps out of the prediction."""
+        program, kept = self.roster.program, _parts(replace(self.prediction, error=None))
+        rules = (rule for rule in program.rules if rule.name in self.prediction.rules)
+        alone = (replace(self._by(replace(program, rules=(rule,))), error=None) for rule in rules)
+        return list(dict.fromkeys(p for each in alone for p in _parts(each) if p not in kept))
 
     def pairs(self) -> Iterator[Pair]:
         """Each part of the prediction, and then each change that it did not mention."""
@@ -88,6 +97,7 @@ class Outlook:
             "unknown": sorted(map(str, self.state.unknown)),
             "prediction": _prediction_json(self.prediction) | {"policies": self.policies},
             "prediction_now": _prediction_json(self._by(self.roster.latest)),
+            "overruled": self.overruled,
             "observed": observed,
             "comparison": [pair._asdict() for pair in self.pairs()] if taken else [],
             "rules": [account.to_json() for account in accounts],
@@ -101,6 +111,9 @@ class Outlook:
             return f"{account.name}, as above" if is_told else account.text(full=full)
 
         parts = [self._expectation(full)]
+        if self.overruled:
+            left_out = ", ".join(f"`{part}`" for part in self.overruled)
+            parts.append(f"The rules conflict, so the prediction leaves out {left_out}.")
         if self.speakers:
             parts.append(
                 section("These applied, and had a say:", listed(self.speakers, tell, full=full))
@@ -136,6 +149,10 @@ class Outlook:
     def _by(self, program: Program) -> Prediction:
         return predict(program, self.state, self.action)
 
+    @cached_property
+    def _orders(self) -> list[Account]:
+        return self.roster.orders((self.state, self.action))
+
     def _accounts(self, names: Collection[str]) -> list[Account]:
         return [self.roster.account(name, (self.state, self.action)) for name in names]
 
@@ -151,10 +168,14 @@ def _changes(prediction: Prediction) -> list[Change]:
     return [Change(fact, became) for facts, became in sides for fact in sorted(facts, key=str)]
 
 
-def _summary(prediction: Prediction) -> str:
+def _parts(prediction: Prediction) -> list[str]:
     outcome = outcome_text(prediction.ok, prediction.error)
-    parts = [*map(str, _changes(prediction)), *sorted(map(str, prediction.trends)), outcome]
-    said = ", ".join(filter(None, parts))
+    parts = [*map(str, _changes(prediction)), *sorted(map(str, prediction.trends))]
+    return [*parts, outcome] if outcome else parts
+
+
+def _summary(prediction: Prediction) -> str:
+    said = ", ".join(_parts(prediction))
     return f"`{said}`" if said else "nothing"
 
 

@@ -127,7 +127,8 @@ class StepStory:
         }
 
     def to_json(self) -> dict[str, Any]:
-        untaken: dict[str, Any] = dict.fromkeys(_OF_AN_ACTION) | {"comparison": [], "rules": []}
+        untaken: dict[str, Any] = dict.fromkeys(_OF_AN_ACTION)
+        untaken |= {"overruled": [], "comparison": [], "rules": []}
         return (
             self.whereabouts()
             | {"decisions": [decision.to_json() for decision in self.decisions]}

@@ -1,5 +1,6 @@
 """One rule's story: where it came from, what supports it, what it lacks, what it shaped."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -58,6 +59,8 @@ class Story:
     counterexamples: tuple[Exhibit, ...]
     decisions: tuple[Decided, ...]
     corrections: tuple[Correction, ...] = ()
+    untouched: Transition | None = None
+    """A use of its action, if it has had a say in none."""
 
     def to_json(self) -> dict[str, Any]:
         belief, edits = self.belief, [each.to_json() for each in self.corrections]
@@ -118,6 +121,17 @@ class Story:
         if self.counterexamples:
             heading = f"It met {count(len(self.counterexamples), 'counterexample')}:"
             yield heading, self.counterexamples
+        if belief.version > 1:
+            counts = (
+                count(belief.support, "support"),
+                count(belief.counterexamples, "counterexample"),
+            )
+            yield f"Tables count the rule as first written, which has {' and '.join(counts)}.", ()
+        if step := self.untouched:
+            flags = f"--episode {shlex.quote(printable(step.episode))} --step {step.step}"
+            yield f"It has never applied. To see what stopped it at {step.action}, add {flags}", ()
+        elif belief.inconclusive and not (belief.support or belief.counterexamples):
+            yield "Where it may have applied, what it says held already, or was not known.", ()
         if wanted := lacks(belief):
             yield f"It still lacks {wanted}.", ()
         if advice := gate_advice([belief]):
@@ -167,10 +181,14 @@ def why(beliefs: Beliefs, name: str) -> Story:
         Exhibit(knowledge.transitions[v.position], v.bindings, f"this {describe_mistakes(v)}")
         for v in belief.refutations
     )
+    uses = knowledge.uses[belief.rule.action.signature]
+    is_idle = not (belief.support or belief.counterexamples or belief.inconclusive)
+    is_untouched = is_idle and belief.is_live and uses and uses[-1] >= belief.first_evidence
     return Story(
         belief,
         tuple(map(supporting, belief.evidence.supports)),
         tuple(counterexamples),
         tuple(knowledge.provenance.decisions_shaped_by(name)),
         tuple(each for each in corrections(knowledge) if each.concerns(belief)),
+        knowledge.transitions[uses[-1]] if is_untouched else None,
     )

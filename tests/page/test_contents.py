@@ -120,6 +120,14 @@ class TestTimeline:
     def test_what_counts_as_drift(self, script, drifts):
         assert len(reported(lived(pushes(script)))["drifts"]) == drifts
 
+    def test_a_successor_that_was_ready_before_the_fall_takes_over(self):
+        heir = "rule heir { when push(D) if oiled(D) then open(D) }"
+        oiled = [push(f"o{n}", f"o{n}", "oiled(@)") for n in range(2)]
+        log = [*pushes("+++++"), *oiled, *pushes("----", start=5)]
+        rules = f"rule opens {{ when push(D) unless oiled(D) then open(D) }} {heir}"
+        (drift,) = reported(lived(log, rules))["drifts"]
+        assert drift["falls"][0]["recovery"]["rule"] == "heir"
+
     def test_a_log_has_actions_accepted_in_the_place_of_wins(self):
         log = [push("e", f"d{n}", step=n, ok=n != 1) for n in range(3)]
         log.append(push("e", "d", step=3, ok=False, error="timeout"))

@@ -31,6 +31,8 @@ It has 3 supports in 3 episodes, 2 independent:
 It met 1 counterexample:
   episode e2, step 0: push(d2); this did not bear out `open(d2)`
 
+Tables count the rule as first written, which has 3 supports and 1 counterexample.
+
 It shaped 1 decision:
   episode live, step 0: prediction push(x)"""
 

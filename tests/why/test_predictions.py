@@ -84,3 +84,17 @@ def test_a_log_is_read_with_the_options_of_other_commands(rulekit, write):
     command = "why doors.rules --log torn.jsonl --episode 2 --step 0 --json"
     assert rulekit(command).code == 2
     assert rulekit(f"{command} --skip-unreadable").json["action"] == "go"
+
+
+def test_a_conflict_and_an_unlikely_rule_are_named(rulekit, write):
+    write(
+        "r.rules",
+        "rule a { when go(X) then open(X), seen(X) }"
+        "rule b { when go(X) if old(X) then not open(X) }"
+        "rule c { when go(X) then lucky(X) chance 0.2 }",
+    )
+    told = rulekit("why r.rules --action go(a) --given old(a)").out
+    assert "predict `seen(a)`" in told
+    assert "the prediction leaves out `open(a)`, `not open(a)`." in told
+    assert "`lucky(a)`, but too seldom for a prediction" in told
+    assert "conflict" not in rulekit("why r.rules --action go(a)").out

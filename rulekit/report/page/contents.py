@@ -75,8 +75,8 @@ def _ledger(knowledge: Knowledge, chronicle: Chronicle, records: Records) -> dic
 
 def _drift(drift: Drift, knowledge: Knowledge, chronicle: Chronicle, axis: Axis) -> dict[str, Any]:
     def told(life: Life, fall: Fall) -> dict[str, Any]:
-        heirs = filter(None, (life.name, knowledge.beliefs[life.name].successor))
-        found = timeline.recovery(fall, map(chronicle.lives.__getitem__, heirs))
+        heir = knowledge.beliefs[life.name].successor
+        found = timeline.recovery(fall, life, chronicle.lives[heir] if heir else None)
         return {
             "rule": life.name,
             "held": fall.held,

@@ -93,15 +93,22 @@ def lane(life: Life, axis: Axis) -> dict[str, Any]:
     }
 
 
-def recovery(fall: Fall, heirs: Iterable[Life]) -> tuple[int, str] | None:
-    """The position at which one of these rules was next committed, and its name."""
-    commits = (
-        (turn.position, life.name)
-        for life in heirs
-        for turn in life.turns
-        if turn.event == Status.COMMITTED and turn.position and turn.position > fall.position
-    )
-    return min(commits, default=None)
+def recovery(fall: Fall, fallen: Life, heir: Life | None) -> tuple[int, str] | None:
+    """Where the fallen rule or its successor was next committed, and which of them.
+
+    A successor may have been ready before the fall.
+    """
+    earlier = [commit for commit in _commits(heir) if commit[0] <= fall.position]
+    later = (commit for commit in (*_commits(fallen), *_commits(heir)) if commit[0] > fall.position)
+    return min(later, default=max(earlier, default=None))
+
+
+def _commits(life: Life | None) -> list[tuple[int, str]]:
+    if life is None:
+        return []
+    return [
+        (t.position, life.name) for t in life.turns if t.event == Status.COMMITTED and t.position
+    ]
 
 
 def curves(chronicle: Chronicle, axis: Axis) -> list[dict[str, Any]]:
