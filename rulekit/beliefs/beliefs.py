@@ -77,8 +77,12 @@ class Beliefs:
 
     def retire(self, name: str, *, author: str, reason: str) -> list[Update]:
         """Retire a rule for good, so that it is not learned again either, or withdraw a policy."""
-        edit = Withdrawn(*editing.signed(author, reason), name)
-        return self._change(lambda knowledge: editing.withdraw(knowledge, edit))
+        signature = editing.signed(author, reason)
+
+        def withdraw(knowledge: Knowledge) -> None:
+            editing.withdraw(knowledge, Withdrawn(*signature, editing.unambiguous(knowledge, name)))
+
+        return self._change(withdraw)
 
     def strike(self, episode: str | int, *steps: int, author: str, reason: str) -> list[Update]:
         """Stop counting misread steps. Each rule ends as it would have without their evidence."""
@@ -136,7 +140,8 @@ class Beliefs:
         signature: tuple[str, str, str],
     ) -> list[Update]:
         def correct(knowledge: Knowledge) -> None:
-            editing.correct(knowledge, kind(*signature, editing.locate(knowledge, episode, steps)))
+            positions = editing.locate(knowledge, episode, steps, struck=kind is Reinstated)
+            editing.correct(knowledge, kind(*signature, positions))
 
         return self._change(correct)
 

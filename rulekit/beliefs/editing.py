@@ -25,14 +25,21 @@ def signed(author: str, reason: str) -> tuple[str, str, str]:
     return author.strip(), reason.strip(), datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def locate(knowledge: Knowledge, episode: str | int, steps: Collection[int]) -> tuple[int, ...]:
-    """The positions of these steps of an episode. Raises `InputError` if one is not there."""
+def locate(
+    knowledge: Knowledge, episode: str | int, steps: Collection[int], *, struck: bool
+) -> tuple[int, ...]:
+    """The positions of these steps of an episode. Raises `InputError` if one is not there.
+
+    Of several with one number, those are meant that are `struck`, or are not, if there are any.
+    """
     name = episode_meant(str(episode), knowledge.latest)
     recorded = zip(range(knowledge.latest.positions[name] + 1), knowledge.recorded, strict=False)
     found = {at: step.step for at, step in recorded if str(step.episode) == name}
     if missing := set(steps).difference(found.values()):
         raise no_such_step(name, min(missing), list(found.values()))
-    return tuple(at for at, step in found.items() if step in steps)
+    apt = {at for at in found if (at in knowledge.struck) == struck}
+    served = {found[at] for at in apt}
+    return tuple(at for at, n in found.items() if n in steps and (at in apt or n not in served))
 
 
 def add(knowledge: Knowledge, program: Program, edit: Added) -> None:
@@ -45,13 +52,24 @@ def add(knowledge: Knowledge, program: Program, edit: Added) -> None:
         knowledge.add(replace(edit, names=tuple(names)))
 
 
+def unambiguous(knowledge: Knowledge, name: str) -> str:
+    """What to record for `NAME`, `rule NAME` or `policy NAME`. A rule's is its bare name."""
+    belief = knowledge.beliefs.get(name)
+    if belief and belief.is_live and _is_policy(knowledge, name):
+        raise InputError(
+            f"a rule and a policy are both called `{name}`; write 'rule {name}' or 'policy {name}'"
+        )
+    if (bare := name.removeprefix("rule ")) != name and not knowledge.belief(bare).is_live:
+        raise InputError(f"`{bare}` is retired already")
+    return bare
+
+
 def withdraw(knowledge: Knowledge, edit: Withdrawn) -> None:
     """Retire a rule, or put a policy out of force."""
-    is_policy = any(policy.name == edit.name for policy in knowledge.definitions.policies)
-    belief = knowledge.beliefs.get(edit.name)
-    if is_policy and not (belief and belief.is_live):
+    name, belief = edit.name.removeprefix("policy "), knowledge.beliefs.get(edit.name)
+    if name != edit.name or (_is_policy(knowledge, name) and not (belief and belief.is_live)):
         knowledge.add(edit)
-        withdraw_policy(knowledge, edit.name)
+        withdraw_policy(knowledge, name)
         return
     belief = knowledge.belief(edit.name)
     if not belief.is_live:
@@ -80,6 +98,10 @@ def correct(knowledge: Knowledge, edit: Struck | Reinstated, explainer: Explaine
     reason = f"{edit.author} {done} {_named(knowledge, edit.positions)}: {edit.reason}"
     for belief in concerned:
         knowledge.add(Settled(belief.name, belief.status, reason))
+
+
+def _is_policy(knowledge: Knowledge, name: str) -> bool:
+    return any(policy.name == name for policy in knowledge.definitions.policies)
 
 
 def _concerned(knowledge: Knowledge, positions: Collection[int]) -> list[Belief]:

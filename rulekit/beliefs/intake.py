@@ -194,6 +194,7 @@ def _define(knowledge: Knowledge, program: Program, *, fitted: bool) -> None:
             f"{orders[0].span}: `{orders[0].name}` is a policy, which only a person may add"
         )
     derivations = old.derivations if fitted else _still_meant(old.derivations, program)
+    _protect_other_policies(old, program, derivations)
     words = _words(old, program, fitted=fitted)
     items = dict.fromkeys([*words, *derivations, *program.derivations])
     if not orders and items.keys() == {*old.vocabulary, *old.derivations}:
@@ -230,6 +231,19 @@ def _still_meant(derivations: Sequence[Derivation], program: Program) -> list[De
     in_use = dependencies(program.derivations, {atom.signature for atom in read})
     restated = in_use.intersection(each.head.signature for each in program.derivations)
     return [d for d in derivations if d.head.signature not in restated or d in program.derivations]
+
+
+def _protect_other_policies(old: Program, new: Program, kept: Sequence[Derivation]) -> None:
+    """A `derive` block that one policy's file replaces may be what another policy rests on."""
+    replaced = {each.head.signature for each in old.derivations if each not in kept}
+    restated = {policy.name for policy in new.policies}
+    for policy in (p for p in old.policies if replaced and p.name not in restated):
+        read = {atom.signature for atom in atoms_in(policy.as_rule().conditions)}
+        for name, _ in sorted(replaced & dependencies(old.derivations, read)):
+            raise InputError(
+                f"the ledger's policy `{policy.name}` rests on another meaning of `{name}`; "
+                "give the new one a new name, or restate or retire that policy"
+            )
 
 
 def _redefined(old: Program, new: Program, rules: Sequence[Rule]) -> str | None:

@@ -218,7 +218,7 @@ def _link_successors(knowledge: Knowledge, moved: Belief, at: int | None) -> Non
         return
     peers = knowledge.about[moved.rule.action.signature]
     for retired in peers:
-        if retired.is_live or retired.successor:
+        if retired.is_live or retired.successor or retired.is_banned:
             continue
         since = max(retired.last_support, -1 if retired.origin is None else retired.origin)
         heirs = [

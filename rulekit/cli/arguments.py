@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import argparse
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -115,6 +116,16 @@ def rate(text: str) -> float:
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="which stream (default 0)")
+
+
+def output_file(path: str) -> str:
+    """A file to write or replace. A ledger cannot be made again, so it is never replaced."""
+    if os.path.isfile(path):
+        from rulekit.beliefs.ledger import is_ledger
+
+        if is_ledger(path):
+            raise InputError(f"{path}: this is a database, and would be overwritten")
+    return path
 
 
 def ledger_file(path: str) -> str:

@@ -45,6 +45,9 @@ def add(args: argparse.Namespace) -> int:
 
     def change(beliefs: "Beliefs", author: str) -> None:
         new = [rule.name for rule in program.rules if rule.name not in beliefs]
+        for rule in program.rules:
+            if rule.name in beliefs and not beliefs[rule.name].is_live:
+                note(f"note: `{rule.name}` stays retired; to try it again, give it a new name")
         beliefs.add(program, author=author, reason=args.reason)
         for doubt in unseen_names(beliefs, tuple(beliefs[name] for name in new)):
             note(f"note: {doubt}")

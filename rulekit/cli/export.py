@@ -4,6 +4,7 @@ import argparse
 import sys
 from dataclasses import asdict
 
+from rulekit.cli.arguments import output_file
 from rulekit.cli.output import note, print_json
 from rulekit.exchange.export.formats import FORMATS, export
 from rulekit.files import STDIN, require_distinct, write_text
@@ -21,7 +22,9 @@ class _Schema(argparse.Action):
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a rules file, a ledger or a pack")
     parser.add_argument("--to", required=True, choices=FORMATS, help="the format to write")
-    parser.add_argument("-o", "--output", metavar="FILE", help="by default, standard output")
+    parser.add_argument(
+        "-o", "--output", type=output_file, metavar="FILE", help="by default, standard output"
+    )
     parser.add_argument("--strict", action="store_true", help="exit 1 if anything is left out")
     parser.add_argument(
         "--schema", action=_Schema, nargs=0, help="show the JSON Schema of `--to json` and exit"

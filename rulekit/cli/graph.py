@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rulekit.cli.arguments import ledger_file
+from rulekit.cli.arguments import ledger_file, output_file
 from rulekit.cli.output import note, print_json
 from rulekit.errors import InputError
 from rulekit.files import STDIN, replacing, require_distinct
@@ -41,7 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=dict.fromkeys(_FORMATS.values()),
         help="the format to write (default: by the suffix of the file)",
     )
-    parser.add_argument("-o", "--output", metavar="FILE", help="by default, standard output")
+    parser.add_argument(
+        "-o", "--output", type=output_file, metavar="FILE", help="by default, standard output"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from rulekit.cli.arguments import add_logs, log_options, unreadable_json
+from rulekit.cli.arguments import add_logs, log_options, output_file, unreadable_json
 from rulekit.cli.output import note, print_json, say
 from rulekit.cli.tables import print_table
 from rulekit.errors import InputError
@@ -17,7 +17,12 @@ _SHOWN = 20  # files
 def configure(parser: argparse.ArgumentParser) -> None:
     add_logs(parser)
     parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT.jsonl", help="a file; - is standard output"
+        "-o",
+        "--output",
+        type=output_file,
+        required=True,
+        metavar="OUT.jsonl",
+        help="a file; - is standard output",
     )
 
 

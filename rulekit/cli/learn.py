@@ -9,6 +9,7 @@ from rulekit.cli.arguments import (
     add_logs,
     gate_of,
     log_options,
+    output_file,
     stopped_json,
     unreadable_json,
 )
@@ -30,7 +31,12 @@ from rulekit.language.words import count
 def configure(parser: argparse.ArgumentParser) -> None:
     add_logs(parser)
     parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT.rules", help="a file; - is standard output"
+        "-o",
+        "--output",
+        type=output_file,
+        required=True,
+        metavar="OUT.rules",
+        help="a file; - is standard output",
     )
     parser.add_argument(
         "--include-candidates",

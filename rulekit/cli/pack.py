@@ -5,7 +5,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from rulekit.cli.actions import add_actions
-from rulekit.cli.arguments import ledger_file
+from rulekit.cli.arguments import ledger_file, output_file
 from rulekit.cli.output import note, print_json, say
 from rulekit.cli.tables import print_noted, print_table
 from rulekit.errors import InputError
@@ -23,7 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     for writer in (create, rename, merge):
         writer.add_argument(
-            "-o", "--output", required=True, metavar="OUT.json", help="the new pack"
+            "-o",
+            "--output",
+            type=output_file,
+            required=True,
+            metavar="OUT.json",
+            help="the new pack",
         )
     for writer in (create, merge):
         writer.add_argument("--origin", metavar="TEXT", help="where its rules are from, in words")

@@ -3,9 +3,8 @@
 import argparse
 import os
 
-from rulekit.cli.arguments import ledger_file
+from rulekit.cli.arguments import ledger_file, output_file
 from rulekit.cli.output import print_json, say
-from rulekit.errors import InputError
 from rulekit.files import require_distinct, write_text
 from rulekit.language.words import count
 from rulekit.report.page import TRANSITIONS
@@ -58,11 +57,8 @@ def run(args: argparse.Namespace) -> int:
 
 def require_apart(ledger: str | None, page: str) -> None:
     """Refuse to write a page over a ledger, be it this one or any other."""
-    from rulekit.beliefs.ledger import is_ledger
-
     parts = (
         [ledger, *(os.path.realpath(ledger) + end for end in _BESIDE_A_LEDGER)] if ledger else []
     )
     require_distinct(parts, [page])
-    if is_ledger(page):
-        raise InputError(f"{page}: this is a database, and would be overwritten")
+    output_file(page)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from contextlib import ExitStack, redirect_stdout
 
-from rulekit.cli.arguments import add_ledger
+from rulekit.cli.arguments import add_ledger, output_file
 from rulekit.cli.models import (
     add_model_options,
     add_template_options,
@@ -22,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--control", choices=CONTROLS, help="run a control in place of the full agent"
     )
-    parser.add_argument("--save-pack", metavar="FILE", help="write what was learned as a pack")
+    parser.add_argument(
+        "--save-pack", type=output_file, metavar="FILE", help="write what was learned as a pack"
+    )
     add_agent(parser)
     add_ledger(parser)
     parser.add_argument(

@@ -4,6 +4,7 @@ import argparse
 import re
 from typing import TYPE_CHECKING
 
+from rulekit.cli.arguments import output_file
 from rulekit.cli.output import note, print_json, say
 from rulekit.errors import InputError
 from rulekit.files import require_distinct, write_text
@@ -38,7 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="exit with 1 if the tests exercise less of the rules and policies",
     )
-    parser.add_argument("--junit", metavar="FILE", help="write the results as JUnit XML too")
+    parser.add_argument(
+        "--junit", type=output_file, metavar="FILE", help="write the results as JUnit XML too"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -12,6 +12,7 @@ from rulekit.beliefs.knowledge import Knowledge
 from rulekit.beliefs.offers import freely_named, is_same
 from rulekit.language.facts import Signature
 from rulekit.language.rules import Rule
+from rulekit.language.typecheck import fully_declared
 from rulekit.language.words import count
 from rulekit.report.standing import chance_of
 
@@ -54,8 +55,10 @@ def chosen(beliefs: Beliefs, include_candidates: bool) -> list[Entry]:
 
 def rules_file(beliefs: Beliefs, include_candidates: bool) -> str:
     """The ledger's definitions and the chosen rules, each under a comment with its standing."""
-    blocks = [str(replace(beliefs.committed(), rules=()))]
-    blocks += (f"# {standing}\n{rule}\n" for standing, rule in chosen(beliefs, include_candidates))
+    entries = chosen(beliefs, include_candidates)
+    program = fully_declared(replace(beliefs.committed(), rules=tuple(e.rule for e in entries)))
+    blocks = [str(replace(program, rules=()))]
+    blocks += (f"# {standing}\n{rule}\n" for standing, rule in entries)
     return "\n".join(filter(None, blocks)) or "# No rule has passed the gate.\n"
 
 

@@ -87,6 +87,32 @@ def check_types(
         yield from check_shift(shift, vocabulary)
 
 
+def fully_declared(program: Program) -> Program:
+    """Where some fluents or actions are declared, the rest that it uses are too, as taking `any`.
+
+    A ledger gathers rules and words from several files, and may have only some of its words.
+    """
+    words, blocks = program.vocabulary, list(_blocks(program))
+    known = {*words.types, *(derivation.head.name for derivation in program.derivations)}
+    facts = (a for block in blocks for a in atoms_in(block.body) if a.name not in known)
+    actions = (block.action for block in blocks if block.action)
+
+    def completed(
+        keyword: str, declared: dict[str, Declaration], used: Iterable[Atom]
+    ) -> dict[str, Declaration]:
+        missing = (atom for atom in used if declared and atom.name not in declared)
+        return declared | {
+            a.name: Declaration(keyword, a.name, (Parameter("any"),) * len(a.args)) for a in missing
+        }
+
+    vocabulary = Vocabulary(
+        words.types,
+        completed("fluent", words.fluents, facts),
+        completed("action", words.actions, actions),
+    )
+    return replace(program, vocabulary=vocabulary)
+
+
 @dataclass(frozen=True)
 class _Block:
     """The atoms that share variables."""

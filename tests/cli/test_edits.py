@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from rulekit import Beliefs
+
 
 @pytest.fixture(autouse=True)
 def _ledger(_beside_the_example, rulekit, monkeypatch):
@@ -24,6 +26,77 @@ def test_a_strike_tells_what_followed_from_it(rulekit):
         ("kick_opens_door", "candidate", "retired")
     ]
     assert rulekit("ledger verify l").code == 0
+
+
+def test_a_rule_and_a_policy_of_one_name_are_kept_apart(rulekit, write):
+    write("p.rules", "policy hands_full { when take(X) if heavy(X) }")
+    rulekit("ledger add l p.rules --reason safety")
+    told = rulekit("why l --action take(x) --given heavy(x) --json").json["rules"]
+    assert [(each["kind"], each["applies"]) for each in told] == [("policy", True), ("rule", False)]
+    refused = rulekit("ledger retire l hands_full --reason done")
+    assert (refused.code, "'policy hands_full'" in refused.err) == (2, True)
+    for kind, policies, status in (("policy", 0, "committed"), ("rule", 1, "retired")):
+        rulekit("ledger add l p.rules --reason safety")
+        with Beliefs("l") as beliefs:
+            beliefs.retire(f"{kind} hands_full", author="auditor", reason="done")
+            assert len(beliefs.committed().policies) == policies
+            assert beliefs["hands_full"].status == status
+    assert rulekit("ledger verify l").code == rulekit("report l -o l.html").code == 0
+
+
+def test_one_policy_cannot_redefine_what_another_rests_on(rulekit, write):
+    write("a.rules", "derive bad(X) { if heavy(X) } policy a { when take(X) if bad(X) }")
+    write("b.rules", "derive bad(X) { if hot(X) } policy b { when drop(X) if bad(X) }")
+    rulekit("ledger add l a.rules --reason safety")
+    result = rulekit("ledger add l b.rules --reason safety")
+    assert (result.code, "policy `a` rests on another meaning of `bad`" in result.err) == (2, True)
+    assert "It violates a." in rulekit("why l --action take(x) --given heavy(x)").out
+
+
+def test_a_ledger_with_only_some_words_declared_can_be_written_out(rulekit, write):
+    write("w.rules", "fluent wet(any) action wipe(any) is irreversible")
+    rulekit("ledger add l w.rules --reason marks")
+    assert rulekit("pack create l -o l.json").code == 0
+    rulekit("learn doors.jsonl --ledger l -o out.rules")
+    assert "action toggle(any)" in Path("out.rules").read_text()
+    assert rulekit("check out.rules").code == 0
+
+
+def test_a_rule_that_a_person_retired_stays_so_and_has_no_successor(rulekit, write):
+    write("idle.rules", "rule idle { when take(X) if holding(X) then fails }")
+    write("twin.rules", "rule twin { when take(X) if holding(Y) then fails }")
+    rulekit("ledger add l idle.rules --reason hunch")
+    assert "It has never applied. To see what stopped it at take(" in rulekit("why l idle").out
+    rulekit("ledger retire l idle --reason slip")
+    rulekit("ledger add l twin.rules --reason better")
+    assert rulekit("why l twin --json").json["status"] == "committed"
+    assert rulekit("why l idle --json").json["successor"] is None
+    assert "`idle` stays retired" in rulekit("ledger add l idle.rules --reason again").err
+
+
+def test_a_corrected_line_can_be_struck_apart_from_the_misread_one(rulekit, write):
+    strike = "ledger strike l --episode e1 --step 1 --reason blurred --json"
+    rulekit(strike)
+    write("fixed.jsonl", [{"episode": "e1", "step": 1, "action": "wait", "after": []}])
+    rulekit("audit doors.rules fixed.jsonl --ledger l")
+    assert [step["action"] for step in rulekit(strike).json["edits"][0]["steps"]] == ["wait"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "graph l --to dot -o",
+        "export l --to json -o",
+        "pack create l -o",
+        "learn doors.jsonl -o",
+        "import doors.jsonl -o",
+        "test doors.test.rules --junit",
+        "run lamps.toml --save-pack",
+    ],
+)
+def test_no_output_replaces_another_ledger(rulekit, command):
+    Path("other").write_bytes(content := Path("l").read_bytes())
+    assert (rulekit(f"{command} other").code, Path("other").read_bytes()) == (2, content)
 
 
 def test_a_step_that_bears_on_no_rule_can_be_struck(rulekit):

@@ -104,8 +104,8 @@ def test_the_next_version_differs_in_few_lines():
 
 def test_a_pack_that_could_not_be_read_back_is_not_written():
     beliefs = lived(pushes("++"))
-    beliefs.add("fluent lit(any)")
-    with pytest.raises(InputError, match="unknown fluent `open`"):
+    beliefs.add("fluent open(any, any)")
+    with pytest.raises(InputError, match="`open` takes 2 arguments, not 1"):
         Pack.from_ledger(beliefs).save("p")
     assert not Path("p").exists()
 

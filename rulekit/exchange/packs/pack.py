@@ -20,6 +20,7 @@ from rulekit.exchange.packs.records import Descent, Lineage, Record, Step, check
 from rulekit.files import StrPath, display_name, read_text, write_text
 from rulekit.language.loader import load_rules, parse_rules
 from rulekit.language.program import Program
+from rulekit.language.typecheck import fully_declared
 from rulekit.loop.seeking.experience import Experience
 from rulekit.loop.seeking.sightings import Sightings
 
@@ -59,7 +60,7 @@ class Pack:
 
     @classmethod
     def of(cls, origin: str, knowledge: Knowledge, sightings: Sightings) -> "Pack":
-        program = knowledge.program(Status.COMMITTED)
+        program = fully_declared(knowledge.program(Status.COMMITTED))
         beliefs = [knowledge.beliefs[rule.name] for rule in program.rules]
         sources = dict.fromkeys(source_of(knowledge, belief) for belief in beliefs)
         lineage = Lineage(
