@@ -235,11 +235,11 @@ def _still_meant(derivations: Sequence[Derivation], program: Program) -> list[De
 
 def _protect_other_policies(old: Program, new: Program, kept: Sequence[Derivation]) -> None:
     """A `derive` block that one policy's file replaces may be what another policy rests on."""
-    replaced = {each.head.signature for each in old.derivations if each not in kept}
-    restated = {policy.name for policy in new.policies}
-    for policy in (p for p in old.policies if replaced and p.name not in restated):
-        read = {atom.signature for atom in atoms_in(policy.as_rule().conditions)}
-        for name, _ in sorted(replaced & dependencies(old.derivations, read)):
+    if len(kept) == len(old.derivations):
+        return
+    rest, restated = replace(old, derivations=tuple(kept)), {p.name for p in new.policies}
+    for policy in old.policies:
+        if policy.name not in restated and (name := _redefined(old, rest, [policy.as_rule()])):
             raise InputError(
                 f"the ledger's policy `{policy.name}` rests on another meaning of `{name}`; "
                 "give the new one a new name, or restate or retire that policy"

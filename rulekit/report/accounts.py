@@ -171,8 +171,9 @@ class Roster:
         """The names of the rules for an action, less those that were retired by then."""
         for name, block in self.blocks.items():
             is_retired = name in self.then and self.then[name].status is Status.RETIRED
-            if isinstance(block, Rule) and block.action.signature == action.signature:
-                yield from () if is_retired else (name,)
+            is_about = block.action.signature == action.signature
+            if isinstance(block, Rule) and is_about and not is_retired:
+                yield name
 
     def orders(self, case: Case) -> list[Account]:
         """Of the policies for an action. One may have the name of a rule."""

@@ -83,8 +83,8 @@ def _number(shift: Shift, facts: Iterable[Fact]) -> Amount:
 def _may_change(pattern: Pattern, scene: Scene) -> bool:
     """Each rule is asked alone, since rules that contradict each other do not say "unchanged"."""
     state = scene.state
-    for applied in scene.speakers:
-        said, claims = scene.alone(applied.rule), scene.entailed(applied.claims)
+    for applied, said in zip(scene.speakers, scene.alone, strict=True):
+        claims = scene.entailed(applied.claims)
         if (
             any(state.truth(fact) is not True for fact in _matches(pattern, said.add))
             or any(state.truth(fact) is not False for fact in _matches(pattern, said.remove))

@@ -75,7 +75,7 @@ class Scene:
 
     def left(self, atom: Atom) -> list[Fact]:
         """The matches that stay true, and those that some rule adds, even against another."""
-        added = (fact for each in self.speakers for fact in self.alone(each.rule).add)
+        added = (fact for said in self.alone for fact in said.add)
         after = (self.state.true - self.prediction.remove).union(added)
         return list(filter(pattern_of(atom).overlaps, after))
 
@@ -85,9 +85,11 @@ class Scene:
         yield from (claim for claim in claims if not isinstance(claim, Effect))
         yield from with_implied(vocabulary, (each for each in claims if isinstance(each, Effect)))
 
-    def alone(self, rule: Rule) -> Prediction:
-        """What one rule would predict, with no other to contradict it."""
-        return predict(replace(self.program, rules=(rule,)), self.state, self.action)
+    @cached_property
+    def alone(self) -> list[Prediction]:
+        """What each of the `speakers` would predict, with no other to contradict it."""
+        programs = (replace(self.program, rules=(each.rule,)) for each in self.speakers)
+        return [predict(program, self.state, self.action) for program in programs]
 
     def ask(self, block: Rule | Policy, conditions: Sequence[Condition]) -> Answer:
         """Whether conditions hold, with the values that the action gives the block's variables."""
